@@ -1,0 +1,1 @@
+"""Veluforge: a compiler for prime-specialised isogeny kernels."""

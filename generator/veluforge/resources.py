@@ -1,0 +1,19 @@
+"""Where the shipped data and the user's cache are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds the data inside the package; a checkout holds it at the top level.
+_DATA = PACKAGE if (PACKAGE / "runtime").is_dir() else PACKAGE.parent.parent
+
+PRIMES = _DATA / "primes"
+RUNTIME = _DATA / "runtime"
+TEMPLATES = _DATA / "templates"
+
+
+def cache_directory() -> Path:
+    """The folder for built libraries and synthesiser output. It may not exist yet."""
+    return Path(os.environ.get("VELUFORGE_CACHE") or platformdirs.user_cache_dir("veluforge")).absolute()

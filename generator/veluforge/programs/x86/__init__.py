@@ -1,0 +1,51 @@
+"""The `asm` back end: x86-64 assembly with mulx, adcx and adox for the kernels of kernels.h."""
+
+from veluforge.programs.x86 import in_memory, in_registers, linear
+from veluforge.programs.x86.modulus import Modulus
+from veluforge.programs.x86.parts import Parts
+from veluforge.programs.x86.routine import Routine
+
+KARATSUBA_LIMBS = 28
+
+
+def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:
+    """The text of a .S file. Products of `karatsuba_limbs` limbs and more use Karatsuba's method."""
+    modulus, name = Modulus(p), f"{prefix}_kernel"
+    parts = Parts(prefix, karatsuba_limbs)
+    routines = [
+        *_products(name, modulus, parts),
+        linear.add(f"{name}_add", modulus),
+        linear.sub(f"{name}_sub", modulus),
+        linear.addsub(f"{name}_addsub", modulus),
+        linear.acc_combine(f"{name}_acc_add", modulus, linear.ADD),
+        linear.acc_combine(f"{name}_acc_sub", modulus, linear.SUBTRACT),
+        *parts.routines.values(),
+    ]
+    return "\n".join(
+        [
+            f"/* The field kernels of {prefix} for x86-64 with BMI2 and ADX. kernels.h has their contracts. */",
+            "    .intel_syntax noprefix",
+            "    .text\n",
+            *(routine.text() for routine in routines),
+            modulus.data(),
+            '    .section .note.GNU-stack, "", @progbits\n',
+        ]
+    )
+
+
+def _products(name: str, modulus: Modulus, parts: Parts) -> list[Routine]:
+    if in_registers.fits(modulus):
+        return [
+            in_registers.mul(f"{name}_mul", modulus),
+            in_registers.sqr(f"{name}_sqr", modulus),
+            in_registers.acc_product(f"{name}_acc_mul", modulus, accumulate=False),
+            in_registers.acc_product(f"{name}_acc_muladd", modulus, accumulate=True),
+            in_registers.acc_reduce(f"{name}_acc_reduce", modulus),
+        ]
+    return [
+        in_memory.montgomery_product(f"{name}_mul", modulus, parts, squaring=False),
+        in_memory.montgomery_product(f"{name}_sqr", modulus, parts, squaring=True),
+        in_memory.acc_product(f"{name}_acc_mul", modulus, parts, accumulate=False),
+        in_memory.acc_product(f"{name}_acc_muladd", modulus, parts, accumulate=True),
+        in_memory.acc_reduce(f"{name}_acc_reduce", modulus, parts),
+    ]

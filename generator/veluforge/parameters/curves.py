@@ -1,0 +1,61 @@
+"""Start curves y^2 = x^3 + Ax^2 + x: the derived ones, and checks of given ones."""
+
+import gmpy2
+
+from veluforge.errors import SpecError
+from veluforge.spec import Spec
+
+_COUNT_POINTS_BELOW = 1 << 12
+
+
+def start_curve(spec: Spec, family: str) -> int | None:
+    """The coefficient A of the start curve, or None if the family has none and the spec gives none."""
+    p = spec.p
+    derived = None
+    if family == "csidh":
+        derived = 0
+    elif family == "csurf":
+        derived = int(3 * gmpy2.invert(gmpy2.powmod(2, (p + 1) // 4, p), p) % p)
+    if spec.start_a is None or spec.start_a == derived:
+        return derived
+    if not -p < spec.start_a < p:
+        raise SpecError("start_A must be below p in absolute value")
+    a = spec.start_a % p
+    if (a * a - 4) % p == 0:
+        raise SpecError("start_A is 2 or -2, so the start curve is singular; choose another")
+    if family == "crs" and spec.trace is not None:
+        if not _fits_trace(p, a, spec.trace):
+            hint = "its sign is wrong" if _fits_trace(p, a, -spec.trace) else "it is p + 1 - #E(F_p)"
+            raise SpecError(f"trace is not the trace of the curve with this start_A; {hint}")
+    elif family != "field" and not _fits_trace(p, a, 0):
+        raise SpecError(f"start_A gives an ordinary curve, but the {family} family needs a supersingular one")
+    if family == "csidh" and gmpy2.legendre(a * a - 4, p) == 1:
+        raise SpecError("start_A is on the surface, but csidh keys are on the floor; leave start_A out")
+    if family == "csurf" and not gmpy2.legendre(a + 2, p) == gmpy2.legendre(a - 2, p) == 1:
+        raise SpecError("csurf needs start_A + 2 and start_A - 2 to be squares; leave start_A out")
+    return a
+
+
+def _fits_trace(p: int, a: int, trace: int) -> bool:
+    """Exact for small p; otherwise a test of the orders of a few points, which catches slips."""
+
+    def side(x: int) -> int:
+        return int(gmpy2.legendre(x * (x * (x + a) + 1), p))
+
+    if p < _COUNT_POINTS_BELOW:
+        return -sum(map(side, range(p))) == trace
+    points = 16 if p.bit_length() < 128 else 2
+    return all(_kills(p, a, x, p + 1 - side(x) * trace) for x in range(2, 2 + points) if side(x))
+
+
+def _kills(p: int, a: int, x: int, scalar: int) -> bool:
+    """Whether scalar times the point with this x is infinity, by Montgomery's ladder."""
+    modulus = gmpy2.mpz(p)
+    low, high = (gmpy2.mpz(1), gmpy2.mpz(0)), (gmpy2.mpz(x), gmpy2.mpz(1))
+    for bit in bin(scalar)[2:]:
+        (x0, z0), (x1, z1) = (high, low) if bit == "1" else (low, high)
+        total = ((x0 * x1 - z0 * z1) ** 2 % modulus, x * (x0 * z1 - z0 * x1) ** 2 % modulus)
+        xx, zz, xz = x0 * x0 % modulus, z0 * z0 % modulus, x0 * z0 % modulus
+        double = ((xx - zz) ** 2 % modulus, 4 * xz * (xx + a * xz + zz) % modulus)
+        low, high = (total, double) if bit == "1" else (double, total)
+    return bool(low[1] == 0)

@@ -1,0 +1,192 @@
+"""From the bytes of a spec file to a `Spec`."""
+
+import codecs
+import re
+import tomllib
+from typing import Any
+
+from veluforge.errors import SpecError
+from veluforge.spec import limits
+from veluforge.spec.arithmetic import Value, integer, sequence
+from veluforge.spec.expression import Evaluator
+from veluforge.spec.integers import brief
+from veluforge.spec.model import FORMAT, KeySpaceSpec, Spec, automatic_name
+from veluforge.spec.wording import quoted, suggestion
+
+Table = dict[str, Any]
+
+KEYS = (
+    *("format", "name", "source", "rank", "p", "family", "factors"),
+    *("degrees", "degrees_below", "start_A", "trace", "key_spaces"),
+)
+_KEY_SPACE_KEYS = ("rule", "bounds", "batch_sizes", "batch_bounds")
+# UTF-32's little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, however an editor saved it."""
+    if len(data) > limits.TEXT_BYTES:
+        raise SpecError(f"the spec is larger than the limit of {limits.TEXT_BYTES} bytes")
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and 0 in data[:2]:
+        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    raise SpecError("the spec is not text; save it as UTF-8")
+
+
+def parse_toml(text: str) -> Table:
+    """TOML, or TOML whose only fault is a value pasted as it stood in a paper."""
+    # tomllib takes quadratic time over a dotted key.
+    if text.count(".") > 100 and re.search(r"""^(?:[^.\n=#]*+\.){100}[^\n=#]*+[=\]]?""", text, re.MULTILINE):
+        raise SpecError(f"the spec is nested deeper than the limit of {limits.NESTING} levels")
+    try:
+        try:
+            return tomllib.loads(text)
+        except ValueError:
+            return tomllib.loads(_quote_pasted_values(text))
+    except tomllib.TOMLDecodeError as error:
+        raise SpecError(f"not valid TOML: {str(error)[:200]}{_toml_hint(text, str(error))}") from None
+    except ValueError:
+        raise SpecError("a number is too long for TOML; put it in quotes") from None
+    except RecursionError:
+        raise SpecError(f"the spec is nested deeper than the limit of {limits.NESTING} levels") from None
+
+
+def _quote_pasted_values(text: str) -> str:
+    """Make literal strings of numbers that TOML refuses: unquoted, very long, or with LaTeX's backslashes."""
+
+    def quote(match: re.Match[str]) -> str:
+        return f"{match[1]}'''{match[2] or match[3] or match[4]}'''"
+
+    key = r"^([ \t]*+(?:p|start_A|trace)[ \t]*+=[ \t]*+)"
+    return re.sub(
+        key + r'''(?:"""([^"']++)"""|"([^"'\n]++)"|([^"'“”‘’\n]++)$)''', quote, text, flags=re.MULTILINE
+    )
+
+
+def _toml_hint(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    lines = text.split("\n")
+    line = lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1]
+    if re.search("[“”‘’]", line):
+        return '; replace the curly quotes with plain "'
+    if "\u00a0" in line:
+        return "; replace the no-break spaces with plain ones"
+    if "overwrite" in message or "twice" in message:
+        return "; give each key once"
+    return '; write key = "value", with text and expressions in quotes, and """ around several lines'
+
+
+def spec_from_table(table: Table) -> Spec:
+    version = table.get("format", FORMAT)
+    if type(version) is not int or version < 1:
+        raise SpecError(f"format must be a positive integer; write format = {FORMAT}")
+    if version > FORMAT:
+        raise SpecError(
+            f"the spec has format {brief(version)}, but this Veluforge reads format {FORMAT}; upgrade Veluforge"
+        )
+    fields = _Fields(table, Evaluator())
+    fields.check_keys(KEYS)
+    p = fields.integer("p")
+    if p is None:
+        raise SpecError('the spec has no p; add a line such as p = "5*2^248 - 1"')
+    fields.integer("rank")
+    name, source, family = fields.text("name"), fields.text("source"), fields.text("family")
+    return Spec(
+        name=automatic_name(p) if name is None else name,
+        p=p,
+        source=source and " ".join(source.split()),
+        family=family and family.lower(),
+        factors=fields.integers("factors") or (),
+        degrees=fields.integers("degrees"),
+        degrees_below=fields.integer("degrees_below"),
+        start_a=fields.integer("start_A"),
+        trace=fields.integer("trace"),
+        key_spaces=_key_spaces(table.get("key_spaces", {}), fields.evaluator),
+        notes=tuple(fields.evaluator.notes),
+        expression=table["p"] if isinstance(table["p"], str) else "",
+    )
+
+
+def _key_spaces(tables: object, evaluator: Evaluator) -> tuple[KeySpaceSpec, ...]:
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise SpecError("each key space needs a heading with its name, such as [key_spaces.default]")
+    spaces = []
+    for name, table in tables.items():
+        fields = _Fields(table, evaluator, f"key space {quoted(name)}: ")
+        if misplaced := [key for key in table if key in KEYS]:
+            raise SpecError(f"{misplaced[0]} belongs above the first [key_spaces...] heading")
+        fields.check_keys(_KEY_SPACE_KEYS)
+        rule = fields.text("rule")
+        if rule is None:
+            rule = "batch" if "batch_sizes" in table or "batch_bounds" in table else "symmetric"
+        sizes, bounds = fields.integers("batch_sizes"), fields.integers("batch_bounds")
+        spaces.append(KeySpaceSpec(name, rule.lower(), fields.value("bounds"), sizes, bounds))
+    return tuple(spaces)
+
+
+class _Fields:
+    """Typed access to a table. An absent key gives None."""
+
+    def __init__(self, table: Table, evaluator: Evaluator, place: str = "") -> None:
+        self.table = table
+        self.evaluator = evaluator
+        self.place = place
+
+    def check_keys(self, known: tuple[str, ...]) -> None:
+        for key in self.table:
+            if key in known:
+                continue
+            if key in _KEY_SPACE_KEYS:
+                raise SpecError(f"{key} belongs under a heading such as [key_spaces.default]")
+            hint = " (did you mean p?)" if key in ("prime", "modulus") else suggestion(key, known)
+            raise SpecError(f"{self.place}unknown key {quoted(key)}{hint}; the keys are {', '.join(known)}")
+
+    def text(self, key: str) -> str | None:
+        value = self.table.get(key)
+        if value is None or isinstance(value, str):
+            return value
+        raise SpecError(f"{self.place}{key} must be text in quotes")
+
+    def value(self, key: str) -> Value | None:
+        given = self.table.get(key)
+        if isinstance(given, list):
+            role = f"{self.place}an entry of {key}"
+            return tuple(integer(self._evaluate(key, entry), role) for entry in given)
+        return None if given is None else self._evaluate(key, given)
+
+    def integer(self, key: str) -> int | None:
+        value = self.value(key)
+        return None if value is None else integer(value, self.place + key)
+
+    def integers(self, key: str) -> tuple[int, ...] | None:
+        value = self.value(key)
+        return None if value is None else sequence(value, self.place + key)
+
+    def _evaluate(self, key: str, given: object) -> Value:
+        if type(given) is int and given.bit_length() <= limits.VALUE_BITS:
+            return given
+        if type(given) is int:
+            raise SpecError(f"{self.place}{key} is larger than the limit of {limits.VALUE_BITS} bits")
+        if isinstance(given, float):
+            raise SpecError(
+                f"{self.place}{key} is a floating-point number; write an integer, with every digit"
+            )
+        if not isinstance(given, str):
+            raise SpecError(f"{self.place}{key} must be given by integers, or by an expression in quotes")
+        try:
+            return self.evaluator.evaluate(given)
+        except SpecError as error:
+            raise SpecError(f"{self.place}{key}: {error}") from None

@@ -1,0 +1,143 @@
+"""What a spec says, before anything is derived from it."""
+
+import re
+from dataclasses import dataclass, field
+
+from veluforge.errors import SpecError
+from veluforge.spec import limits
+from veluforge.spec.integers import brief, to_decimal
+from veluforge.spec.wording import quoted, suggestion
+
+FORMAT = 1
+FAMILIES = ("csidh", "csurf", "bsidh", "crs", "field")
+RULES = ("symmetric", "nonnegative", "parity", "batch")
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_KEY_SPACE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+@dataclass(frozen=True)
+class KeySpaceSpec:
+    """A key space as given: `batch_sizes` and `batch_bounds` for the batch rule, `bounds` for the others."""
+
+    name: str
+    rule: str = "symmetric"
+    bounds: int | tuple[int, ...] | None = None  # an int applies to every degree
+    batch_sizes: tuple[int, ...] | None = None
+    batch_bounds: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if not _KEY_SPACE_NAME.fullmatch(self.name):
+            raise SpecError(
+                f"{quoted(self.name)} cannot name a key space: use a letter or digit, "
+                "then letters, digits, - or _, 64 at most"
+            )
+        _check_choice("rule", self.rule, RULES)
+        given = (self.bounds is not None, self.batch_sizes is not None, self.batch_bounds is not None)
+        if self.rule == "batch" and given != (False, True, True):
+            raise SpecError(
+                f"key space {self.name}: the batch rule takes batch_sizes and batch_bounds, and no bounds"
+            )
+        if self.rule != "batch" and given != (True, False, False):
+            raise SpecError(
+                f"key space {self.name}: the {self.rule} rule takes bounds, and no batch_sizes or batch_bounds"
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class Spec:
+    """A named prime and whatever else was given; None or () means "derive it".
+
+    Its form is checked here. Whether p is prime and the rest fits it is checked by `parameters.derive`.
+    """
+
+    name: str
+    p: int
+    source: str | None = None  # free text: never put it into generated code
+    family: str | None = None
+    factors: tuple[int, ...] = ()  # primes of p+1 or p-1 beyond trial division
+    degrees: tuple[int, ...] | None = None
+    degrees_below: int | None = None
+    start_a: int | None = None
+    trace: int | None = None
+    key_spaces: tuple[KeySpaceSpec, ...] = ()
+    notes: tuple[str, ...] = field(default=(), compare=False)  # how the text was read, for echoing
+    expression: str = field(default="", compare=False)  # p as it was written, for hints
+
+    def __post_init__(self) -> None:
+        if not NAME.fullmatch(self.name):
+            raise SpecError(
+                f"{quoted(self.name)} cannot name a spec: use a letter, "
+                "then letters, digits, - or _, 64 at most"
+            )
+        check_range(self.p)
+        if self.source is not None and not self.source.isprintable():
+            raise SpecError("source must be one line of printable text")
+        if self.family is not None:
+            _check_choice("family", self.family, FAMILIES)
+        if len(self.key_spaces) > limits.KEY_SPACES:
+            raise SpecError(f"a spec may have {limits.KEY_SPACES} key spaces at most")
+        if len({space.name.lower() for space in self.key_spaces}) < len(self.key_spaces):
+            raise SpecError("two key spaces have the same name, case aside; rename one")
+
+    def __repr__(self) -> str:
+        return f"<Spec {self.name}, {self.p.bit_length()} bits>"
+
+    def to_toml(self) -> str:
+        """The canonical text: equal specs give equal text, which reads back to an equal spec."""
+        lines = _assignments(
+            format=FORMAT,
+            name=self.name,
+            source=self.source,
+            p=to_decimal(self.p),
+            family=self.family,
+            factors=self.factors or None,
+            degrees=self.degrees,
+            degrees_below=self.degrees_below,
+            start_A=self.start_a,
+            trace=self.trace,
+        )
+        for space in self.key_spaces:
+            lines += ["", f"[key_spaces.{space.name}]"]
+            lines += _assignments(
+                rule=space.rule,
+                bounds=space.bounds,
+                batch_sizes=space.batch_sizes,
+                batch_bounds=space.batch_bounds,
+            )
+        return "\n".join(lines) + "\n"
+
+
+def check_range(p: int) -> None:
+    if p == 2:
+        raise SpecError("p = 2 is not supported: Montgomery curves and arithmetic need an odd prime")
+    if p < 2:
+        raise SpecError(f"p is {brief(p)}, which is not prime; give an odd prime")
+    if p.bit_length() > limits.PRIME_BITS:
+        raise SpecError(f"p has {p.bit_length()} bits; the limit is {limits.PRIME_BITS}")
+
+
+def automatic_name(p: int) -> str:
+    import hashlib
+
+    check_range(p)
+    return f"p{p.bit_length()}-{hashlib.sha256(to_decimal(p).encode()).hexdigest()[:8]}"
+
+
+def _check_choice(key: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise SpecError(
+            f"unknown {key} {quoted(value)}{suggestion(value, choices)}; the choices are {', '.join(choices)}"
+        )
+
+
+def _assignments(**values: str | int | tuple[int, ...] | None) -> list[str]:
+    return [f"{key} = {_literal(value)}" for key, value in values.items() if value is not None]
+
+
+def _literal(value: str | int | tuple[int, ...]) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_literal, value)) + "]"
+    # Other TOML readers stop at 64 bits.
+    return str(value) if value.bit_length() < 64 else f'"{to_decimal(value)}"'

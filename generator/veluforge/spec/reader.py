@@ -1,0 +1,92 @@
+"""Deciding whether a source is a name, a file or an expression."""
+
+import operator
+import os
+import re
+import sys
+from dataclasses import replace
+
+from veluforge.errors import SpecError
+from veluforge.spec import limits
+from veluforge.spec.arithmetic import integer
+from veluforge.spec.catalogue import builtin_named, builtin_names, builtin_with_prime
+from veluforge.spec.document import decode, parse_toml, spec_from_table
+from veluforge.spec.expression import Evaluator
+from veluforge.spec.model import Spec, automatic_name
+from veluforge.spec.slips import refuse_lost_exponent
+from veluforge.spec.wording import quoted, suggestion
+
+# A quoted value, a table heading or a key of a spec: none of them belongs in an expression.
+_TOML_LINE = r"""^[ \t]*+(?:[\w"'-]++[ \t]*+=[ \t]*+["'“‘]|\[\[?key|(?:name|format|family)[ \t]*+[=:])"""
+_PATH = r"(?i).*\.(?:toml|txt)|(?:\.{0,2}|~|[a-z_][\w.-]*+)/[\w./ -]*+"
+
+
+def read_spec(source: str | int | os.PathLike[str] | Spec) -> Spec:
+    """The spec for a built-in name, a file, "-" (standard input), an expression, TOML text or a prime."""
+    if isinstance(source, Spec):
+        return source
+    if isinstance(source, os.PathLike):
+        return _read_file(os.fsdecode(source))
+    if not isinstance(source, str):
+        try:
+            return _bare_prime(operator.index(source))
+        except TypeError:
+            raise SpecError(
+                f"a spec is a name, a path, an expression or an int, not a {type(source).__name__}"
+            ) from None
+    if source == "-":
+        if sys.stdin is None:
+            raise SpecError("standard input is closed; give a name, a file or an expression")
+        return _read_text(decode(sys.stdin.buffer.read(limits.TEXT_BYTES + 1)))
+    if len(source) > limits.TEXT_BYTES:
+        raise SpecError(f"the spec has {len(source)} characters; the limit is {limits.TEXT_BYTES}")
+    if builtin := builtin_named(source):
+        return builtin
+    if not source.isdigit() and (os.path.exists(source) or re.fullmatch(_PATH, source)):
+        return _read_file(source)
+    return _read_text(source)
+
+
+def _read_file(path: str) -> Spec:
+    shown = path if path.isprintable() and len(path) < 200 else quoted(path)
+    try:
+        with open(os.path.expanduser(path), "rb") as stream:
+            data = stream.read(limits.TEXT_BYTES + 1)
+    except IsADirectoryError:
+        raise SpecError(f"{shown} is a folder; give the path of a spec file") from None
+    except OSError as error:
+        raise SpecError(f"cannot read the spec file {shown}: {error.strerror}") from None
+    except ValueError:
+        raise SpecError(f"{shown} cannot be the name of a file") from None
+    try:
+        return _read_text(decode(data), is_toml=path.lower().endswith(".toml"))
+    except SpecError as error:
+        raise SpecError(f"{shown}: {error}") from None
+
+
+def _read_text(text: str, *, is_toml: bool = False) -> Spec:
+    if is_toml or re.search(_TOML_LINE, text, re.MULTILINE):
+        table = parse_toml(text)
+        spec = spec_from_table(table)
+        if table.keys() <= {"p", "format"}:
+            return _bare_prime(spec.p, spec.expression, spec.notes)
+        refuse_lost_exponent(spec.p, spec.expression)
+        return spec
+    word = text.strip()
+    if builtin := builtin_named(word):
+        return builtin
+    if re.fullmatch(r"(?![A-Fa-f\d]{16})[A-Za-z][\w-]*", word):
+        raise SpecError(
+            f"{quoted(word)} is neither a built-in spec nor a file{suggestion(word, builtin_names())}; "
+            "`veluforge list` shows the built-in ones"
+        )
+    evaluator = Evaluator()
+    p = integer(evaluator.evaluate(text), "the prime")
+    return _bare_prime(p, text, tuple(evaluator.notes))
+
+
+def _bare_prime(p: int, expression: str = "", notes: tuple[str, ...] = ()) -> Spec:
+    if builtin := builtin_with_prime(p):
+        return replace(builtin, notes=(*notes, f"this is the prime of the built-in spec {builtin.name}"))
+    refuse_lost_exponent(p, expression)
+    return Spec(automatic_name(p), p, notes=notes, expression=expression)

@@ -16,6 +16,12 @@ def ints(values):
     return tuple(map(int, values))
 
 
+def reference_powers(name, key):
+    powers = tuple(map(ints, REFERENCE[name][key]))
+    # The reference leaves this prime in its cofactor, but it is below 2^24.
+    return (*powers, (15486781, 1)) if (name, key) == ("sqisign-r1-level5", "p_minus_1") else powers
+
+
 def test_the_reference_sets_come_first_and_in_order():
     assert builtin_names()[: len(REFERENCE)] == tuple(REFERENCE)
 
@@ -38,15 +44,14 @@ def test_parameters_match_the_reference(name):
         found = getattr(parameters, key)
         assert math.prod(prime**exponent for prime, exponent in found.powers) * found.cofactor == value
         if key in expected:
-            assert found.powers == tuple(map(ints, expected[key]))
-            assert found.cofactor == int(expected.get(f"{key}_cofactor", 1))
+            assert found.powers == reference_powers(name, key)
 
     if "degrees" in expected:
         assert parameters.degrees == ints(expected["degrees"])
     elif "elkies" in expected:
         assert parameters.degrees == ints(entry["l"] for entry in expected["elkies"])
     else:
-        factors = {int(prime) for prime, _ in expected["p_plus_1"] + expected["p_minus_1"]}
+        factors = {prime for key in ("p_plus_1", "p_minus_1") for prime, _ in reference_powers(name, key)}
         assert parameters.degrees == tuple(sorted(factors - {2}))
 
     assert [space.name for space in parameters.spec.key_spaces] == list(expected.get("key_spaces", ()))

@@ -5,7 +5,7 @@ import random
 import gmpy2
 import pytest
 
-from support.kernels import LARGE_PRIMES, Compiled, divsteps_sources, edge_operands, seeded_prime
+from support.kernels import LARGE_PRIMES, NOT_X86, Compiled, divsteps_sources, edge_operands, seeded_prime
 from veluforge.programs.divsteps import divsteps_constants, estimated_ticks
 
 
@@ -46,7 +46,9 @@ def test_awkward_operands(tmp_path, bits):
 
 @pytest.mark.parametrize("p", [2**64 - 59, 2**120 - 119, 2**255 - 19, 5 * 2**248 - 1, 2**521 - 1], ids=hex)
 @pytest.mark.parametrize(
-    ("compiler", "flags"), [("gcc", []), ("clang", ["-DWORD_PLAIN_C"])], ids=["gcc", "clang plain"]
+    ("compiler", "flags"),
+    [("gcc", []), ("gcc", NOT_X86), ("clang", ["-DWORD_PLAIN_C"])],
+    ids=["gcc", "gcc not x86", "clang plain"],
 )
 def test_sparse_primes_with_gcc_and_plain_c(tmp_path, p, compiler, flags):
     check(tmp_path, p, awkward_operands(p, 100), compiler, flags)

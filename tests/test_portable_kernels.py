@@ -6,6 +6,7 @@ import pytest
 
 from support.kernels import (
     LARGE_PRIMES,
+    NOT_X86,
     PREFIX,
     Compiled,
     check_contract,
@@ -52,8 +53,8 @@ def test_kernels_agree_with_integers(tmp_path, name):
 @pytest.mark.parametrize("name", ["419", "2^128-159", "1025 bits"])
 @pytest.mark.parametrize(
     ("compiler", "flags"),
-    [("gcc", []), ("gcc", ["-DWORD_PLAIN_C"]), ("clang", ["-DWORD_PLAIN_C"])],
-    ids=["gcc", "gcc plain", "clang plain"],
+    [("gcc", []), ("gcc", NOT_X86), ("gcc", ["-DWORD_PLAIN_C"]), ("clang", ["-DWORD_PLAIN_C"])],
+    ids=["gcc", "gcc not x86", "gcc plain", "clang plain"],
 )
 def test_other_compilers_and_plain_c(tmp_path, name, compiler, flags):
     check(tmp_path, PRIMES[name], compiler, flags)

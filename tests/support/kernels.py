@@ -32,6 +32,8 @@ ARITIES = {
 _PARAMETERS = json.loads((Path(__file__).parent.parent / "vectors" / "parameters.json").read_text())
 NAMED_PRIMES = {name: int(entry["p_hex"], 16) for name, entry in _PARAMETERS.items()}
 LARGE_PRIMES = [NAMED_PRIMES["p1792"], 63 * 2**4084 - 1, NAMED_PRIMES["sqale-9216"], 2**19937 - 1]
+# Flags that select the C which other 64-bit processors get.
+NOT_X86 = ["-include", str(Path(__file__).with_name("not_x86.h"))]
 _GUARD = 0xA5A5A5A5A5A5A5A5
 
 

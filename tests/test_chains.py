@@ -50,7 +50,9 @@ def test_csidh_512_inversion_is_short():
     assert chain.squarings + chain.multiplications <= 604
 
 
-@pytest.mark.parametrize("p", [2**255 - 19, 5 * 2**248 - 1, 27 * 2**500 - 1, 2**521 - 1, 63 * 2**4084 - 1])
+@pytest.mark.parametrize(
+    "p", [2**255 - 19, 5 * 2**248 - 1, 27 * 2**500 - 1, 2**521 - 1, 63 * 2**4084 - 1], ids=int.bit_length
+)
 def test_sparse_primes_need_few_products(p):
     for exponent in (p - 2, (p - 1) // 2, (p + 1) // 4):
         chain = checked_chain(exponent)

@@ -1,7 +1,7 @@
 """Addition chains, for raising a field element to a fixed power.
 
-The exponent is read from the top in pieces. A piece is a window whose value is in a table of odd powers, or a
-long run of ones, which needs no table: with h the bits read so far, L more ones give (h+1)(2^L - 1) + h.
+The exponent is read from the top in pieces. A piece is a window whose value is in a table of odd powers, or
+a long run of ones, which needs no table: with h the bits read so far, L more ones give (h+1)(2^L - 1) + h.
 The best cut into pieces for a table is found exactly, and the table by a local search.
 """
 
@@ -28,7 +28,7 @@ class Step:
 
 @dataclass(frozen=True)
 class AdditionChain:
-    """Register 0 holds x at the start and may be overwritten; register `result` holds the power at the end."""
+    """Register 0 holds x at the start and may be overwritten. The power ends in register `result`."""
 
     registers: int
     steps: tuple[Step, ...]

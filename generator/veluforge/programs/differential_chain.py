@@ -17,7 +17,8 @@ while len(_REACH) <= MAX_LENGTH:
 class DifferentialChain:
     """From (a, b, c) = (1, 2, 3) to c = degree, in `length` differential additions.
 
-    Step k reads bit k of `bits`: 0 goes to (b, c, b+c), with difference a; 1 to (a, c, a+c), with difference b.
+    Step k reads bit k of `bits`: 0 goes to (b, c, b+c), with difference a;
+    1 goes to (a, c, a+c), with difference b.
     """
 
     length: int

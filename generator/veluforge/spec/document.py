@@ -49,7 +49,7 @@ def decode(data: bytes) -> str:
 def parse_toml(text: str) -> Table:
     """TOML, or TOML whose only fault is a value pasted as it stood in a paper."""
     # tomllib takes quadratic time over a dotted key.
-    if text.count(".") > 100 and re.search(r"""^(?:[^.\n=#]*+\.){100}[^\n=#]*+[=\]]?""", text, re.MULTILINE):
+    if any(line.count(".") > 2 * limits.NESTING for line in text.split("\n") if not line.startswith("#")):
         raise SpecError(f"the spec is nested deeper than the limit of {limits.NESTING} levels")
     try:
         try:
@@ -65,15 +65,14 @@ def parse_toml(text: str) -> Table:
 
 
 def _quote_pasted_values(text: str) -> str:
-    """Make literal strings of numbers that TOML refuses: unquoted, very long, or with LaTeX's backslashes."""
+    """Quote the numbers that TOML refuses: unquoted expressions, very long ones, and LaTeX."""
 
     def quote(match: re.Match[str]) -> str:
         return f"{match[1]}'''{match[2] or match[3] or match[4]}'''"
 
     key = r"^([ \t]*+(?:p|start_A|trace)[ \t]*+=[ \t]*+)"
-    return re.sub(
-        key + r'''(?:"""([^"']++)"""|"([^"'\n]++)"|([^"'“”‘’\n]++)$)''', quote, text, flags=re.MULTILINE
-    )
+    value = r'''(?:"""([^"']++)"""|"([^"'\n]++)"|([^"'“”‘’#\n]++)(?=#|$))'''
+    return re.sub(key + value, quote, text, flags=re.MULTILINE)
 
 
 def _toml_hint(text: str, message: str) -> str:
@@ -82,6 +81,8 @@ def _toml_hint(text: str, message: str) -> str:
     line = lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1]
     if re.search("[“”‘’]", line):
         return '; replace the curly quotes with plain "'
+    if line.startswith("```"):
+        return "; remove the ``` lines"
     if "\u00a0" in line:
         return "; replace the no-break spaces with plain ones"
     if "overwrite" in message or "twice" in message:
@@ -90,15 +91,16 @@ def _toml_hint(text: str, message: str) -> str:
 
 
 def spec_from_table(table: Table) -> Spec:
-    version = table.get("format", FORMAT)
-    if type(version) is not int or version < 1:
+    fields = _Fields(table, Evaluator())
+    version = fields.integer("format") if "format" in table else FORMAT
+    if version is None or version < 1:
         raise SpecError(f"format must be a positive integer; write format = {FORMAT}")
     if version > FORMAT:
         raise SpecError(
             f"the spec has format {brief(version)}, but this Veluforge reads format {FORMAT}; upgrade Veluforge"
         )
-    fields = _Fields(table, Evaluator())
     fields.check_keys(KEYS)
+    key_spaces = _key_spaces(table.get("key_spaces", {}), fields.evaluator)
     p = fields.integer("p")
     if p is None:
         raise SpecError('the spec has no p; add a line such as p = "5*2^248 - 1"')
@@ -107,14 +109,14 @@ def spec_from_table(table: Table) -> Spec:
     return Spec(
         name=automatic_name(p) if name is None else name,
         p=p,
-        source=source and " ".join(source.split()),
+        source=source if source is None or source.isprintable() else " ".join(source.split()),
         family=family and family.lower(),
         factors=fields.integers("factors") or (),
         degrees=fields.integers("degrees"),
         degrees_below=fields.integer("degrees_below"),
         start_a=fields.integer("start_A"),
         trace=fields.integer("trace"),
-        key_spaces=_key_spaces(table.get("key_spaces", {}), fields.evaluator),
+        key_spaces=key_spaces,
         notes=tuple(fields.evaluator.notes),
         expression=table["p"] if isinstance(table["p"], str) else "",
     )

@@ -12,7 +12,7 @@ import re
 from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.arithmetic import FUNCTIONS, Calculator, Value, check_function, integer, sequence
-from veluforge.spec.tokens import Token, normalise, number_value, tokenise
+from veluforge.spec.tokens import Token, join_digit_groups, normalise, number_value, tokenise
 from veluforge.spec.wording import quoted, suggestion
 
 _CLOSER = {"(": ")", "{": "}"}
@@ -28,7 +28,11 @@ class Evaluator:
     def evaluate(self, text: str) -> Value:
         """The value of a script's variable p if it has one, else of its last statement."""
         self._calculator.spend(20)
-        return _Parser(normalise(text), self._calculator, self.notes).script()
+        text = normalise(text)
+        joined = join_digit_groups(text)
+        if joined != text:
+            self.notes.append("read the separated groups of digits as one number")
+        return _Parser(joined, self._calculator, self.notes).script()
 
 
 class _Parser:
@@ -38,6 +42,7 @@ class _Parser:
         self.position = 0
         self.depth = 0
         self.variables: dict[str, Value] = {}
+        self.used: set[str] = set()
         self.calculator = calculator
         self.notes = notes
 
@@ -60,8 +65,6 @@ class _Parser:
         token, before = self.peek(), self.peek(-1)
         if token.kind == "end":
             return SpecError(f"the expression ends too early: expected {wanted}")
-        if token.text == "for":
-            return SpecError("comprehensions are not supported; divide unwanted primes out of the product")
         if self.position and token.kind == before.kind == "number":
             return SpecError(
                 f"no operator between {quoted(before.text, 20)} and {quoted(token.text, 20)}; "
@@ -74,6 +77,8 @@ class _Parser:
             raise SpecError("the expression is empty; give a prime such as 5*2^248-1")
         if bare := re.fullmatch(r"\s*+(?:\w++\s*+:?=)?+\s*+(\d*+[A-Fa-f][\dA-Fa-f\s]{15,}+);?\s*", self.text):
             raise SpecError(f"{quoted(bare[1], 20)} looks hexadecimal; put 0x before it")
+        if any(token.text == "for" for token in self.tokens):
+            raise SpecError("loops and comprehensions are not supported; divide unwanted primes out of prod")
         while True:
             assigns = self.peek().kind == "name" and self.peek(1).kind == "="
             target = self.peek().text if assigns else None
@@ -82,7 +87,7 @@ class _Parser:
             if target is not None:
                 self.variables[target] = value
             if self.peek().kind == "end":
-                return self.result(value, assigns)
+                return self.result(value, target)
             if self.peek().kind == "=":
                 raise SpecError("the text has an equation with several sides; keep one side")
             wrapped_number = self.peek().kind == self.peek(-1).kind == "number"
@@ -90,8 +95,13 @@ class _Parser:
             if not (assigns and ended):
                 raise self.unexpected("an operator")
 
-    def result(self, last: Value, assigned: bool) -> Value:
-        if not assigned and self.variables.get("p", last) != last:
+    def result(self, last: Value, last_target: str | None) -> Value:
+        unused = [name for name in self.variables if name not in self.used and name != "p"]
+        if "p" not in self.variables and last_target in unused:
+            unused.remove(last_target)
+        if unused:
+            self.notes.append(f"ignored {quoted(', '.join(unused))}, which the prime does not depend on")
+        if last_target is None and self.variables.get("p", last) != last:
             raise SpecError("the script sets p but ends with another value; keep one of them")
         return self.variables.get("p", last)
 
@@ -138,7 +148,7 @@ class _Parser:
         return token.kind == "(" or token.text in self.variables or token.text in FUNCTIONS
 
     def ellipsis(self, gap: int) -> tuple[int, ...]:
-        """The primes after the number before an ellipsis, up to the one after it; `gap` commas lie between."""
+        """The primes that an ellipsis adds, the last included. `gap` is 1 if commas surround it."""
         first, last = self.peek(-1 - gap), self.peek(1 + gap)
         has_opener = self.position > 1 + gap
         if (
@@ -154,8 +164,8 @@ class _Parser:
         primes = self.calculator.primes(start, end + 1)
         if len(primes) < 2 or (primes[0], primes[-1]) != (start, end):
             raise SpecError(
-                "an ellipsis stands for consecutive primes, so it needs a smaller prime before it and a larger "
-                f"one after it, not {quoted(first.text)} and {quoted(last.text)}"
+                "an ellipsis stands for consecutive primes, so it needs a smaller prime before it "
+                f"and a larger one after it, not {quoted(first.text)} and {quoted(last.text)}"
             )
         shown = primes if len(primes) <= 8 else (*primes[:4], "...", *primes[-3:])
         self.notes.append(
@@ -217,6 +227,7 @@ class _Parser:
 
     def named(self, name: str) -> Value:
         if name in self.variables:
+            self.used.add(name)
             return self.variables[name]
         if name not in FUNCTIONS and self.peek().kind != "(":
             raise SpecError(

@@ -38,9 +38,7 @@ class KeySpaceSpec:
                 f"key space {self.name}: the batch rule takes batch_sizes and batch_bounds, and no bounds"
             )
         if self.rule != "batch" and given != (True, False, False):
-            raise SpecError(
-                f"key space {self.name}: the {self.rule} rule takes bounds, and no batch_sizes or batch_bounds"
-            )
+            raise SpecError(f"key space {self.name}: the {self.rule} rule takes bounds, and no batches")
 
 
 @dataclass(frozen=True, repr=False)

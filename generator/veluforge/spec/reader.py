@@ -10,7 +10,7 @@ from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.arithmetic import integer
 from veluforge.spec.catalogue import builtin_named, builtin_names, builtin_with_prime
-from veluforge.spec.document import decode, parse_toml, spec_from_table
+from veluforge.spec.document import KEYS, decode, parse_toml, spec_from_table
 from veluforge.spec.expression import Evaluator
 from veluforge.spec.model import Spec, automatic_name
 from veluforge.spec.slips import refuse_lost_exponent
@@ -64,8 +64,17 @@ def _read_file(path: str) -> Spec:
         raise SpecError(f"{shown}: {error}") from None
 
 
+def _looks_like_toml(text: str) -> bool:
+    if re.search(_TOML_LINE, text, re.MULTILINE):
+        return True
+    # A script may call its list `degrees` too, but then it goes on to use it.
+    code = re.sub(r"#.*", "", text)
+    assigned = set(re.findall(r"^[ \t]*+(\w++)[ \t]*+=", code, re.MULTILINE))
+    return any(key in assigned and code.count(key) == 1 for key in KEYS if key != "p")
+
+
 def _read_text(text: str, *, is_toml: bool = False) -> Spec:
-    if is_toml or re.search(_TOML_LINE, text, re.MULTILINE):
+    if is_toml or _looks_like_toml(text):
         table = parse_toml(text)
         spec = spec_from_table(table)
         if table.keys() <= {"p", "format"}:

@@ -61,11 +61,12 @@ def _restore_exponents(text: str) -> str | None:
         return None
     parts = _LITERAL.split(text)  # literals are at the odd places
     choices = [[part, *_as_powers(part)] if place % 2 else [part] for place, part in enumerate(parts)]
+    evaluator = Evaluator()  # one budget of work for all the readings
     # Reversed, so that the first literal, the likeliest power, varies fastest.
     for reading in islice(product(*reversed(choices)), 1, _MOST_TRIES):
         candidate = "".join(reversed(reading))
         try:
-            value = Evaluator().evaluate(candidate)
+            value = evaluator.evaluate(candidate)
         except SpecError:
             continue
         if isinstance(value, int) and 60 < value.bit_length() <= _MOST_BITS and is_probable_prime(value):

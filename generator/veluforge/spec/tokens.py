@@ -32,16 +32,19 @@ _LATEX = (
     | dict.fromkeys(("quad", "qquad", "displaystyle", "allowbreak", *",;:! ()[]"), " ")
     | {"cdot": "·", "times": "×", "ast": "*", "coloneqq": "=", "ell": "l", "\\": "\n", "\n": "\n"}
 )
+# What a quoted TOML or Python string makes of LaTeX commands.
+_UNESCAPED = {"\times": r"\times", "\text": r"\text", "\frac": r"\frac"}
 _TOKEN = re.compile(
     r"""(?P<space>\s+)
       | (?P<ellipsis>[*×·]?\s*+(?:\.\s*+\.\s*+\.++)\s*+[*×·]? | [*×]?\s*+(?:·\s*+){3,}+[*×]?)
       | (?P<decimal_point>\d+\.\d+)
       | (?P<number>0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)* | \d+(?:_\d+)*)
+      | (?P<times>(?<=[\d)}]) x (?=[\d(]) | (?<=[\d)}][ ]) x (?=[ ]?[\d(]))
       | (?P<name>[A-Za-z_]\w*)
       | (?P<symbol>\*\*|//|<<|:=|\\frac|[-+*/^=;:,.·×()\[\]{}])""",
     re.VERBOSE | re.ASCII,
 )
-_PLAIN = {"**": "^", "//": "/", ":=": "=", "·": "*", "×": "*"}
+_PLAIN = {"**": "^", "//": "/", ":=": "=", "·": "*", "×": "*", "x": "*"}
 _LONE_NUMBER = r"(\s*+(?:\w++\s*+:?=)?+\s*+)(0[xX][0-9a-fA-F\s]++|\d[\d\s,]*+)([;.]?\s*+)"
 
 
@@ -53,8 +56,9 @@ def normalise(text: str) -> str:
         # Superscripts go first, because NFKC would flatten them into plain digits.
         text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+", r"^{\g<0>}", text)
         text = unicodedata.normalize("NFKC", text)
+    for escaped, command in _UNESCAPED.items():
+        text = text.replace(escaped, command)
     text = text.replace("\r\n", "\n").translate(_CHARACTERS)
-    text = text.replace("\times", "×")  # what "\times" becomes in a TOML or Python string: a tab and "imes"
     if "#" in text:
         text = re.sub(r"#.*", "", text)
     if "\\" in text:
@@ -63,10 +67,10 @@ def normalise(text: str) -> str:
         text = re.sub(r"\\([A-Za-z]+|.|\n)", lambda command: _LATEX.get(command[1], command[0]), text)
     if "{" in text:
         text = re.sub(r"_\{(\w++)\}", r"_\1", text).replace("{,}", ",")
-    return _join_digit_groups(text)
+    return text
 
 
-def _join_digit_groups(text: str) -> str:
+def join_digit_groups(text: str) -> str:
     """Mend a lone number that is wrapped over lines or printed in groups."""
     lone = re.fullmatch(_LONE_NUMBER, text, re.ASCII)
     if not lone:
@@ -93,10 +97,7 @@ def tokenise(text: str) -> list[Token]:
             continue
         if kind == "decimal_point":
             raise SpecError(f"{quoted(word)} is not an integer; write a product with * or ·")
-        after_value = not starts_line and bool(tokens) and tokens[-1].kind in ("number", ")", "}")
-        if kind == "name" and after_value and re.fullmatch(r"x[\dx]*", word):
-            kind, word = "*", "x"
-        elif kind == "symbol":
+        if kind in ("symbol", "times"):
             kind = _PLAIN.get(word, word)
         tokens.append(Token(kind, word, offset, starts_line))
         offset, starts_line = offset + len(word), False

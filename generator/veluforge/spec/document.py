@@ -97,7 +97,7 @@ def spec_from_table(table: Table) -> Spec:
         raise SpecError(f"format must be a positive integer; write format = {FORMAT}")
     if version > FORMAT:
         raise SpecError(
-            f"the spec has format {brief(version)}, but this Veluforge reads format {FORMAT}; upgrade Veluforge"
+            f"the spec has format {brief(version)}, but this Veluforge reads format {FORMAT}; upgrade it"
         )
     fields.check_keys(KEYS)
     key_spaces = _key_spaces(table.get("key_spaces", {}), fields.evaluator)

@@ -30,11 +30,11 @@ WORD_INLINE uint64_t divsteps_shift(uint64_t x, int count)
     return (uint64_t)((int64_t)x >> count);
 }
 
-/* One step on signed words whose sum and difference do not overflow. `twice_g` is 2*g modulo 2^64. */
+/* One step on signed words whose sum and difference do not overflow. twice_g is 2*g modulo 2^64. */
 WORD_INLINE void divsteps_step(uint64_t *zeta, uint64_t *f, uint64_t *g, uint64_t *twice_g)
 {
 #if defined(WORD_HAS_INT128) && defined(__x86_64__)
-    /* Conditional moves, which C cannot ask for, and a parity read before the halving: three cycles a step. */
+    /* Conditional moves, which C cannot ask for, and a parity read before the halving shorten the step. */
     uint64_t addend = 0 - *f, positive = *zeta, swapped_zeta = 0 - *zeta - 2;
     *zeta -= 1;
     __asm__("shr $62, %[positive]\n\t"

@@ -27,7 +27,9 @@ def host_cpu() -> Cpu:
         first = Path("/proc/cpuinfo").read_text(errors="replace").split("\n\n")[0]
     except OSError:
         first = ""
-    fields = {key.strip(): value.strip() for key, _, value in (row.partition(":") for row in first.split("\n"))}
+    fields = {
+        key.strip(): value.strip() for key, _, value in (row.partition(":") for row in first.split("\n"))
+    }
     name = fields.get("model name", platform.machine())
     if "cpu family" in fields and "model" in fields:
         name += f" (family {fields['cpu family']}, model {fields['model']})"

@@ -14,8 +14,11 @@ def montgomery_product(name: str, modulus: Modulus, parts: Parts, *, squaring: b
     product = code.reserve(2 * n)
     code.call(parts.sqr(n) if squaring else parts.mul(n), product)
     value = _divide_low_half(code, parts, product, n)
-    stream(code, ADD, value, value.first(n), (product + n).first(n))
-    reduce_once(code, out, value.first(n), None if modulus.has_spare_bit else carry_word(code))
+    if modulus.has_spare_bit:
+        _add_and_reduce(code, out, value, product + n, n)
+    else:
+        stream(code, ADD, value, value.first(n), (product + n).first(n))
+        reduce_once(code, out, value.first(n), carry_word(code))
     return code
 
 
@@ -58,6 +61,23 @@ def acc_reduce(name: str, modulus: Modulus, parts: Parts) -> Routine:
     code.emit("adcx", top, ZERO)
     reduce_once(code, out, value.first(n), excess(code, modulus, top))
     return code
+
+
+def _add_and_reduce(code: Routine, out: Limbs, value: Limbs, addend: Limbs, n: int) -> None:
+    """out = value + addend mod p, for a sum below 2p < R. Both carry chains run at once."""
+    code.comment("add the high half, then R - p, and keep that if it overflows")
+    word = code.take()
+    code.clear(word)
+    for i in range(n):
+        code.emit("mov", word, value[i])
+        code.emit("adcx", word, addend[i])
+        code.emit("mov", value[i], word)
+        code.emit("adox", word, R_MINUS_P[i])
+        code.emit("mov", out[i], word)
+    for i in range(n):
+        code.emit("mov", word, out[i])
+        code.emit("cmovno", word, value[i])
+        code.emit("mov", out[i], word)
 
 
 def _divide_low_half(code: Routine, parts: Parts, product: Limbs, n: int) -> Limbs:

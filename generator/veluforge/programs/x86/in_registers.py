@@ -1,9 +1,23 @@
-"""Products and reductions for primes whose running sum fits in the registers. Fully unrolled."""
+"""Products and reductions for primes whose running sum fits in the registers. Fully unrolled.
+
+A reduction divides by 2^64 modulo p once per limb, in one of two ways. A Montgomery row adds the multiple of p
+that clears the lowest limb. A folding row drops that limb and adds its product with 1/2^64 mod p: it has half
+the latency but leaves the sum a limb longer, so the last row or two are always Montgomery rows.
+"""
 
 from collections.abc import Sequence
 
 from veluforge.programs.x86.linear import ADD, carry_word, reduce_once
-from veluforge.programs.x86.modulus import BIAS, MONTGOMERY_FACTOR, R_MINUS_P, RECIPROCAL, ZERO, Modulus, P
+from veluforge.programs.x86.modulus import (
+    BIAS,
+    MONTGOMERY_FACTOR,
+    R_MINUS_P,
+    RECIPROCAL,
+    WORD_INVERSE,
+    ZERO,
+    Modulus,
+    P,
+)
 from veluforge.programs.x86.routine import Limbs, Routine
 
 
@@ -12,7 +26,7 @@ def fits(modulus: Modulus) -> bool:
 
 
 def mul(name: str, modulus: Modulus) -> Routine:
-    """Montgomery rows, interleaved. The sum stays below 2p between rounds."""
+    """Each round adds one row of the product and divides by 2^64."""
     code = Routine(name, "[rdi] = [rsi] * [rdx] / R mod p", busy=("rdi", "rsi"))
     n = modulus.limbs
     a, b = Limbs("rsi"), Limbs(code.hold("rdx"))
@@ -21,6 +35,7 @@ def mul(name: str, modulus: Modulus) -> Routine:
         code.emit("mov", spilled, "rdi")
         code.release("rdi")
     window: list[str] = []
+    folds = _folds_in_product(modulus)
     for i in range(n):
         code.comment(f"round {i}")
         code.emit("mov", "rdx", b[i])
@@ -29,7 +44,7 @@ def mul(name: str, modulus: Modulus) -> Routine:
         add_row(code, window, a.first(n))
         if not i and not modulus.has_spare_bit:
             window.append(_zero_register(code))
-        _reduce_row(code, window, n)
+        (_folding_row if i < folds else _montgomery_row)(code, window, n)
     code.release(a.base, b.base)
     out = Limbs(code.hold(spilled) if spilled else "rdi")
     reduce_once(code, out, window[:n], None if modulus.has_spare_bit else window[n])
@@ -50,7 +65,7 @@ def sqr(name: str, modulus: Modulus) -> Routine:
         del window[:2]
     window = double_and_add_squares(code, square, a, n, keep=n)
     code.release("rsi")
-    _reduce_rows(code, window)
+    _reduce_rows(code, window, n - 2 if modulus.has_spare_bit else 0)
     for i, limb in enumerate(window):
         code.emit(ADD[i > 0], limb, square[n + i])
     reduce_once(code, Limbs("rdi"), window, None if modulus.has_spare_bit else carry_word(code))
@@ -81,7 +96,7 @@ def acc_reduce(name: str, modulus: Modulus) -> Routine:
     n = modulus.limbs
     total = Limbs("rsi")
     window = [code.hold(limb) for limb in total.first(n)]
-    _reduce_rows(code, window)
+    _reduce_rows(code, window, n - 1 if modulus.has_spare_bit else 0)
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     window.append(_zero_register(code))
     for i, limb in enumerate(window):
@@ -178,19 +193,37 @@ def _first_row(code: Routine, window: list[str], operand: Sequence[str]) -> None
     code.release(low)
 
 
-def _reduce_row(code: Routine, window: list[str], n: int) -> None:
-    """Adds the multiple of p that clears the lowest limb, and drops that limb."""
+def _montgomery_row(code: Routine, window: list[str], n: int) -> None:
     code.emit("mov", "rdx", window[0])
-    code.emit("imul", "rdx", MONTGOMERY_FACTOR)
+    code.emit("imul", "rdx", MONTGOMERY_FACTOR[0])
     add_row(code, window, P.first(n))
     code.release(window.pop(0))
 
 
-def _reduce_rows(code: Routine, window: list[str]) -> None:
+def _folding_row(code: Routine, window: list[str], n: int) -> None:
+    code.emit("mov", "rdx", window[0])
+    code.release(window.pop(0))
+    if len(window) < n:
+        window.append(_zero_register(code))
+    add_row(code, window, WORD_INVERSE.first(n))
+
+
+def _folds_in_product(modulus: Modulus) -> int:
+    """The most folding rounds for which the window cannot overflow and the result is below 2p."""
+    p, q, radix = modulus.p, modulus.word_inverse, modulus.radix
+    margin = p >> 32
+    if not modulus.has_spare_bit:
+        return 0
+    if q + p * p // radix + margin < p:
+        return modulus.limbs - 1
+    return modulus.limbs - 2 if q + 2 * p + margin < radix else 0
+
+
+def _reduce_rows(code: Routine, window: list[str], folds: int) -> None:
     code.comment("divide the low half by R modulo p")
     n = len(window)
-    for _ in range(n):
-        _reduce_row(code, window, n)
+    for i in range(n):
+        (_folding_row if i < folds else _montgomery_row)(code, window, n)
 
 
 def _zero_register(code: Routine) -> str:

@@ -90,7 +90,9 @@ def acc_combine(name: str, modulus: Modulus, chain: Chain) -> Routine:
     return code
 
 
-def _combine(code: Routine, modulus: Modulus, chain: Chain, a: Limbs, b: Limbs, out: Limbs | None) -> list[str]:
+def _combine(
+    code: Routine, modulus: Modulus, chain: Chain, a: Limbs, b: Limbs, out: Limbs | None
+) -> list[str]:
     """a ± b with its carry in CF: in registers if they suffice, else in `out` or the frame. Frees a's base."""
     n = modulus.limbs
     if n > _MOST_LIMBS_IN_REGISTERS:

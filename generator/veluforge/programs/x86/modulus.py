@@ -6,8 +6,9 @@ from veluforge.programs.x86.routine import Limbs
 
 P = Limbs("rip+.Lp")
 R_MINUS_P = Limbs("rip+.Lr_minus_p")
+WORD_INVERSE = Limbs("rip+.Lword_inverse")
 BIAS = Limbs("rip+.Lbias")
-MONTGOMERY_FACTOR = Limbs("rip+.Lmontgomery_factor")[0]
+MONTGOMERY_FACTOR = Limbs("rip+.Lmontgomery_factor")  # -1/p mod 2^128
 RECIPROCAL = Limbs("rip+.Lreciprocal")[0]
 ZERO = Limbs("rip+.Lzero")[0]
 
@@ -32,6 +33,11 @@ class Modulus:
         return 2 * self.p < self.radix
 
     @property
+    def word_inverse(self) -> int:
+        """1/2^64 mod p"""
+        return pow(2**64, -1, self.p)
+
+    @property
     def bias(self) -> int:
         """A multiple of p that makes any accumulator, once divided by R, non-negative."""
         return -(-_MAX_PRODUCTS * self.p // self.radix) * self.p
@@ -39,15 +45,16 @@ class Modulus:
     @property
     def estimate_shift(self) -> int:
         """How many low bits of a biased sum its quotient by p can do without and be off by one at most."""
-        return max(0, (2 * self.bias + self.p).bit_length() - _ESTIMATE_BITS)
+        return max(0, (2 * self.bias + 2 * self.p).bit_length() - _ESTIMATE_BITS)
 
     def data(self) -> str:
         n = self.limbs
         constants = [
             ("p", self.p, n),
             ("r_minus_p", self.radix - self.p, n),
+            ("word_inverse", self.word_inverse, n),
             ("bias", self.bias, n + 1),
-            ("montgomery_factor", pow(-self.p, -1, 2**64), 1),
+            ("montgomery_factor", pow(-self.p, -1, 2**128), 2),
             ("reciprocal", (1 << 64 + self.estimate_shift) // self.p, 1),
             ("zero", 0, 1),
         ]

@@ -60,10 +60,10 @@ class Parts:
         code.comment("the mask is set if the product of the distances is to be subtracted")
         code.emit("xor", mask, "rdx")
         code.emit("xor", mask, -1)
-        code.call(self.mul(half), middle, gap_a, gap_b)
         code.call(self.mul(half), out, a, b)
-        code.call(self.mul(rest), out + 2 * half, a + half, b + half)
+        code.call(self.mul(half), middle, gap_a, gap_b)
         _complement(code, middle, 2 * half, mask)
+        code.call(self.mul(rest), out + 2 * half, a + half, b + half)
         word = code.hold(mask)
         code.emit("add", word, word)
         for i in range(2 * half):
@@ -80,8 +80,8 @@ class Parts:
         half, rest = (size + 1) // 2, size // 2
         gap, gap_squared, middle = code.reserve(half), code.reserve(2 * half), code.reserve(2 * half)
         _distance(code, gap, a, size, "rdx")
-        code.call(self.sqr(half), gap_squared, gap)
         code.call(self.sqr(half), out, a)
+        code.call(self.sqr(half), gap_squared, gap)
         code.call(self.sqr(rest), out + 2 * half, a + half)
         stream(code, ADD, middle, out.first(2 * half), (out + 2 * half).first(2 * rest))
         top = carry_word(code)

@@ -1,0 +1,5 @@
+"""Proves the field kernels in a linked library's machine code. docs/prover.md has the method."""
+
+from veluforge.prover.library import Verdict, prove_library
+
+__all__ = ["Verdict", "prove_library"]

@@ -1,0 +1,97 @@
+"""Machine code to instructions. Whatever is not plainly one of the expected forms is refused."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+import capstone
+
+from veluforge.prover.image import Image
+from veluforge.prover.trace import ProofError
+
+REGISTERS = ("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", *(f"r{i}" for i in range(8, 16)))
+
+_LONGEST_INSTRUCTION = 15
+_HALVES = {f"{name}d" if name[1].isdigit() else f"e{name[1:]}": name for name in REGISTERS}
+_NUMBER = r"(?:0x[0-9a-f]+|[0-9])"
+_ADDRESS = re.compile(
+    r"qword ptr \[(?P<base>r\w+)(?: \+ (?P<index>r\w+)(?:\*(?P<scale>[1248]))?)?"
+    rf"(?: (?P<sign>[-+]) (?P<displacement>{_NUMBER}))?\]"
+)
+# Disassemblers pass over some prefixes that processors obey, so the bytes themselves are checked too.
+_PREFIX = rb"[\x26\x2e\x36\x3e\x40-\x4f\x62\x64-\x67\xc4\xc5\xf0\xf2\xf3]"
+_PLAIN_ENCODING = re.compile(rb"[\x40-\x4f]?+(?!" + _PREFIX + rb")")
+_ENCODINGS = {
+    "adcx": re.compile(rb"\x66[\x48-\x4f]\x0f\x38\xf6"),
+    "adox": re.compile(rb"\xf3[\x48-\x4f]\x0f\x38\xf6"),
+    "mulx": re.compile(rb"\xc4.[" + re.escape(bytes(range(0x83, 0x100, 8))) + rb"]\xf6", re.DOTALL),
+    "nop": re.compile(rb"\x66?\x90|\x66*\x2e?\x0f\x1f"),
+    "endbr64": re.compile(rb"\xf3\x0f\x1e\xfa"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Register:
+    name: str
+    bits: int = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    base: str
+    index: str | None
+    scale: int
+    displacement: int
+
+
+Operand = Register | Address | int
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    mnemonic: str
+    operands: tuple[Operand, ...]
+    end: int
+    text: str
+
+
+class Decoder:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._capstone = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64)
+        self._decoded: dict[int, Instruction] = {}
+
+    def at(self, address: int) -> Instruction:
+        if address not in self._decoded:
+            self._decoded[address] = self._decode(address)
+        return self._decoded[address]
+
+    def _decode(self, address: int) -> Instruction:
+        code = self._image.code(address, _LONGEST_INSTRUCTION)
+        for _, size, mnemonic, operands in self._capstone.disasm_lite(code, address, 1):
+            text = f"{mnemonic} {operands}".strip()
+            if not _ENCODINGS.get(mnemonic, _PLAIN_ENCODING).match(code):
+                raise ProofError(f"unknown instruction `{text}` ({code[:size].hex(' ')})")
+            if mnemonic == "lea":
+                operands = operands.replace("[", "qword ptr [")
+            parts = operands.split(", ") if operands and mnemonic != "nop" else []
+            parsed = tuple(operand for operand in map(_operand, parts) if operand is not None)
+            if len(parsed) != len(parts):
+                raise ProofError(f"unknown instruction `{text}`")
+            return Instruction(mnemonic, parsed, address + size, text)
+        raise ProofError("bytes that are no instruction")
+
+
+@functools.lru_cache(maxsize=4096)
+def _operand(text: str) -> Operand | None:
+    if text in REGISTERS:
+        return Register(text)
+    if text in _HALVES:
+        return Register(_HALVES[text], 32)
+    if re.fullmatch(f"-?{_NUMBER}", text):
+        return int(text, 0)
+    match = _ADDRESS.fullmatch(text)
+    if not match or match["base"] not in (*REGISTERS, "rip") or match["index"] not in (*REGISTERS, None):
+        return None
+    displacement = int(match["sign"] + match["displacement"], 0) if match["sign"] else 0
+    return Address(match["base"], match["index"], int(match["scale"] or 1), displacement)

@@ -1,0 +1,91 @@
+"""Follows a routine's control flow, and holds it to the System V calling convention."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from veluforge.prover.image import Image
+from veluforge.prover.memory import Content, Memory, Opaque, Pointer, ReturnAddress
+from veluforge.prover.trace import ProofError, Trace
+from veluforge.prover.x86.decode import REGISTERS, Decoder, Instruction
+from veluforge.prover.x86.instructions import CONDITIONS, FLAGS, Processor
+
+_RED_ZONE = 128
+_ARGUMENTS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
+_PRESERVED = ("rbx", "rbp", "rsp", "r12", "r13", "r14", "r15")
+_JUMPS = {f"j{suffix}": condition for suffix, condition in CONDITIONS.items()}
+
+# Stands in for a call: takes the argument registers and applies the subroutine's effect to memory.
+Summary = Callable[[Trace, Memory, Sequence[Content]], None]
+
+
+class Machine:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._decoder = Decoder(image)
+
+    def run(
+        self,
+        entry: int,
+        arguments: Sequence[Pointer],
+        trace: Trace,
+        summaries: Mapping[int, Summary],
+        most_steps: int,
+    ) -> Memory:
+        """Run from `entry` to its return. A call is followed, unless its target has a summary."""
+        processor = Processor(trace, Memory(self._image, _RED_ZONE))
+        processor.registers.update(zip(_ARGUMENTS, arguments, strict=False))
+        at_entry = dict(processor.registers)
+        address: int | None = entry
+        for _ in range(most_steps):
+            if address is None:
+                break
+            text = ""
+            try:
+                instruction = self._decoder.at(address)
+                text = f" `{instruction.text}`"
+                address = step(processor, instruction, summaries)
+            except ProofError as error:
+                raise ProofError(f"at {address:#x}{text}: {error}") from None
+        else:
+            raise ProofError(f"does not return within {most_steps} instructions")
+        for name in _PRESERVED:
+            if processor.registers[name] != at_entry[name]:
+                raise ProofError(f"does not preserve {name}")
+        return processor.memory
+
+
+def step(processor: Processor, instruction: Instruction, summaries: Mapping[int, Summary]) -> int | None:
+    """The address of the next instruction, or None after the routine's own return."""
+    mnemonic = instruction.mnemonic
+    if mnemonic == "ret" and not instruction.operands:
+        if processor.memory.stack_top == 0:
+            return None
+        back = processor.pop()
+        if not isinstance(back, ReturnAddress):
+            raise ProofError("the top of the stack is no return address")
+        return back.address
+    if mnemonic not in ("jmp", "call") and mnemonic not in _JUMPS:
+        processor.execute(instruction)
+        return instruction.end
+    (target,) = instruction.operands
+    if not isinstance(target, int):
+        raise ProofError("indirect jumps and calls are not followed")
+    if mnemonic in _JUMPS:
+        flag, wanted = _JUMPS[mnemonic]
+        if not isinstance(bit := processor.flags[flag], int):
+            raise ProofError(f"branches on {flag}, which depends on the data or is undefined")
+        return target if bit == wanted else instruction.end
+    if mnemonic == "call":
+        if target in summaries:
+            _summarise(processor, summaries[target])
+            return instruction.end
+        processor.push(ReturnAddress(instruction.end))
+    return target
+
+
+def _summarise(processor: Processor, summary: Summary) -> None:
+    processor.memory.forget_red_zone()
+    summary(processor.trace, processor.memory, [processor.registers[name] for name in _ARGUMENTS])
+    for name in REGISTERS:
+        if name not in _PRESERVED:
+            processor.registers[name] = Opaque(f"what a call left in {name}")
+    processor.flags = dict.fromkeys(FLAGS)

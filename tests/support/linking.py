@@ -1,0 +1,33 @@
+"""Links x86-64 assembly for the prover's tests."""
+
+import platform
+import shutil
+import subprocess
+
+import pytest
+
+from support.kernels import PREFIX
+from veluforge.cpu import host_cpu
+from veluforge.prover import prove_library
+
+_LACK = host_cpu().lack_for_assembly()
+needs_cpu = pytest.mark.skipif(_LACK is not None, reason=str(_LACK))
+
+
+def link(folder, assembly, flags=()):
+    compiler = shutil.which("clang") or shutil.which("gcc")
+    if compiler is None or platform.machine() != "x86_64":
+        pytest.skip("there is no x86-64 assembler")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "kernels.S").write_text(assembly)
+    command = [compiler, "-shared", *flags, "kernels.S", "-o", "kernels.so"]
+    outcome = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert outcome.returncode == 0, outcome.stderr
+    return folder / "kernels.so"
+
+
+def failures(library, p):
+    """Why the prover rejects each kernel that it rejects, by its short name."""
+    verdicts = prove_library(library, PREFIX, p)
+    assert len(verdicts) >= 10
+    return {v.routine.removeprefix(f"{PREFIX}_kernel_"): v.detail for v in verdicts if not v.proved}

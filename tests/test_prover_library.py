@@ -1,6 +1,7 @@
 """The prover accepts the generated assembly at every size, and harmless edits of it."""
 
 import itertools
+import os
 import random
 import re
 import shutil
@@ -30,6 +31,10 @@ MODULI = {
     "2^1279-1": 2**1279 - 1,
     **{name: NAMED_PRIMES[name] for name in ("csidh-512", "csidh-1024", "p1792")},
 }
+# Trying all boundaries takes a quarter of an hour. Above 42 limbs these are a sample.
+BOUNDARIES = [*range(1, 43), 54, 55, 56, 63, 64, 82, 83, 110, 111, 112, 144]
+if os.environ.get("VELUFORGE_EVERY_BOUNDARY"):
+    BOUNDARIES = range(1, 145)
 
 
 def assert_proved(folder, p, *karatsuba_limbs):
@@ -53,7 +58,7 @@ def test_every_named_prime(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("limbs", [*range(1, 41), 47, 48, 55, 56, 63, 64, 83, 84, 111, 112, 143])
+@pytest.mark.parametrize("limbs", BOUNDARIES)
 def test_both_sides_of_a_limb_boundary(tmp_path, limbs):
     for bits in 64 * limbs, 64 * limbs + 1:
         assert_proved(tmp_path, boundary_modulus(bits))

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from veluforge.prover.affine import Affine, split_affine, sum_of_products
 from veluforge.prover.residues import Residues
 from veluforge.prover.system import CONSTANT, Contradiction, Monomial, Polynomial, System, collect, scaled
 from veluforge.prover.trace import (
@@ -26,14 +27,6 @@ from veluforge.prover.usage import Use, uses
 _MOST_CASES = 64
 _MOST_UNKNOWN_CARRIES = 24
 _FEW_VALUES = 8
-
-
-class Affine(NamedTuple):
-    """offset + slope*variable. A constant has slope 0 and the variable ONE."""
-
-    offset: int
-    slope: int = 0
-    variable: int = ONE
 
 
 _UNUSED = Affine(0, 0, -1)
@@ -161,7 +154,7 @@ class Case:
         if wraps and (least // size != most // size or any(first in self._summands for first, _ in total)):
             total = self._modulo_radix(total)
             least, most = system.interval(total)
-        simple = self._split_one_variable(total, radix, least, most)
+        simple = split_affine(system, total, radix)
         if simple is not None:
             if wraps and low_use == Use.EXACT and simple[1].slope:
                 # A word that wraps with a bit is a mask, unless the bit is a borrow that never happens.
@@ -194,27 +187,6 @@ class Case:
         least, most = self.system.ranges[variable]
         return (CONSTANT, coefficient * least) if least == most else ((variable, ONE), coefficient)
 
-    def _split_one_variable(
-        self, total: Polynomial, radix: int, least: int, most: int
-    ) -> tuple[Affine, Affine] | None:
-        """Both parts without new variables, if the total is a constant, never overflows or follows a bit."""
-        offset = total.get(CONSTANT, 0)
-        if len(total) > 1 + (CONSTANT in total):
-            return None
-        variable, second = max(total, default=CONSTANT)
-        if second != ONE:
-            return None
-        slope = 0 if variable == ONE else total[variable, ONE]
-        high = divide(least, radix)[1]
-        if high == divide(most, radix)[1]:
-            return Affine(offset - radix * high, slope, variable), Affine(high)
-        start, end = self.system.ranges[variable]
-        if end != start + 1:
-            return None
-        parts = zip(divide(offset + slope * start, radix), divide(offset + slope * end, radix), strict=True)
-        low_part, high_part = (Affine(at - (to - at) * start, to - at, variable) for at, to in parts)
-        return low_part, high_part
-
     def _modulo_radix(self, total: Polynomial) -> Polynomial:
         """A congruent polynomial with small coefficients, and wrapped summands replaced by their sums."""
         terms: list[tuple[Monomial, int]] = []
@@ -235,14 +207,14 @@ class Case:
             return False  # a lone product, such as a Montgomery factor, is meant to wrap
         system = self.system
         dropped = {(origin.high, ONE): 1}
-        value = self._only_value(dropped)
+        value = system.only_value(dropped)
         if value is not None:
             system.narrow(origin.high, value, value)
             least, most = system.interval(origin.total)
             system.narrow(origin.low, least - origin.radix * value, most - origin.radix * value)
         elif part := system.whole_part(origin.high):
             dropped = collect([*dropped.items(), *scaled(part, -1)])
-            value = self._only_value(dropped)
+            value = system.only_value(dropped)
         if value is not None:
             system.equate(collect([*dropped.items(), (CONSTANT, -value)]))
             return True
@@ -252,20 +224,9 @@ class Case:
             raise ProofError("carries are dropped that may not be zero")
         return False
 
-    def _only_value(self, polynomial: Polynomial) -> int | None:
-        least, most = self.system.interval(polynomial)
-        guess = min(max(0, least), most)
-        most = self.system.upper_bound(polynomial, guess)
-        least = self.system.lower_bound(polynomial, most)
-        if least < most <= guess:
-            most = self.system.upper_bound(polynomial, least)
-        if least > most:
-            raise Contradiction
-        return least if least == most else None
-
     def _fix_if_constant(self, variable: int) -> None:
         least, most = self.system.ranges[variable]
-        if least < most and (value := self._only_value({(variable, ONE): 1})) is not None:
+        if least < most and (value := self.system.only_value({(variable, ONE): 1})) is not None:
             self._fix(variable, value)
 
     def _fix(self, variable: int, value: int) -> None:
@@ -314,17 +275,4 @@ class Case:
         return value if value.slope and least != most else Affine(value.offset + value.slope * least)
 
     def _polynomial(self, terms: Terms) -> Polynomial:
-        parts: list[tuple[Monomial, int]] = []
-        for coefficient, first, second in terms:
-            a, b, x = self._value(first)
-            if second == ONE:
-                parts += ((x, ONE), coefficient * b), (CONSTANT, coefficient * a)
-            else:
-                c, d, y = self._value(second)
-                parts += (
-                    ((max(x, y), min(x, y)), coefficient * b * d),
-                    ((x, ONE), coefficient * b * c),
-                    ((y, ONE), coefficient * a * d),
-                    (CONSTANT, coefficient * a * c),
-                )
-        return collect(parts)
+        return sum_of_products((factor, self._value(x), self._value(y)) for factor, x, y in terms)

@@ -10,6 +10,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import gmpy2
+
 from veluforge.prover.trace import ONE
 
 # A monomial is two variables, the later one first. Variable ONE has the value 1.
@@ -99,16 +101,18 @@ class System:
     def flatten(self, variable: int, radix: int) -> None:
         """Expand a definition now, so that a product need not do it once per term of the other factor.
 
-        This stops at products and at the limbs of numbers wider than `radix`, whose ranges bounds need.
+        This stops at products. It also stops at the limbs of numbers wider than `radix`, whose ranges bounds
+        need, unless those limbs add up to one such number again.
         """
         expansion = Expansion(self, {(variable, ONE): 1}, bounded=False)
-        while (latest := expansion.latest()) is not None:
-            definition = self.definitions[latest]
-            if not definition.linear or any(self.span(part)[1] >= radix for part, _ in definition.terms):
-                break
+        at_limbs = None
+        while (latest := expansion.latest()) is not None and self.definitions[latest].linear:
+            if any(self.span(part)[1] >= radix for part, _ in self.definitions[latest].terms):
+                at_limbs = at_limbs or expansion.as_definition()
             expansion.step()
-        if (variable, ONE) not in expansion.terms:
-            self.definitions[variable] = Definition(expansion.shift, tuple(expansion.terms.items()), True)
+        flat = expansion.as_definition() if len(expansion.terms) == 1 or not at_limbs else at_limbs
+        if all(variable not in monomial for monomial, _ in flat.terms):
+            self.definitions[variable] = flat
 
     def span(self, monomial: Monomial) -> tuple[int, int]:
         first, second = monomial
@@ -143,6 +147,18 @@ class System:
     def lower_bound(self, polynomial: Polynomial, enough: int) -> int:
         return -self.upper_bound(dict(scaled(polynomial, -1)), -enough)
 
+    def only_value(self, polynomial: Polynomial) -> int | None:
+        """The polynomial's value, if its bounds leave just one."""
+        least, most = self.interval(polynomial)
+        guess = min(max(0, least), most)
+        most = self.upper_bound(polynomial, guess)
+        least = self.lower_bound(polynomial, most)
+        if least < most <= guess:
+            most = self.upper_bound(polynomial, least)
+        if least > most:
+            raise Contradiction
+        return least if least == most else None
+
     def is_multiple(self, polynomial: Polynomial, modulus: int) -> bool:
         """True only if the polynomial is always a multiple of `modulus` (zero, for modulus 0)."""
         expansion = Expansion(self, polynomial, bounded=False).finish()
@@ -169,7 +185,7 @@ class System:
             if (latest := expansion.latest()) is not None:
                 coefficient = expansion.terms.get((latest, ONE), 0)
                 if whole := (2 * coefficient + (1 << expansion.shift)) >> (expansion.shift + 1):
-                    part[latest, ONE] = whole
+                    part[latest, ONE] = int(whole)
                     expansion.add((latest, ONE), -whole << expansion.shift)
         return part
 
@@ -190,7 +206,7 @@ class System:
                 ((variable, ONE), ours << condition.shift),
             ]
         )
-        return self.interval(total)[1] // (theirs << target.shift)
+        return int(self.interval(total)[1] // (theirs << target.shift))
 
 
 class Expansion:
@@ -209,11 +225,15 @@ class Expansion:
 
     def upper_bound(self) -> int:
         assert self._bounded
-        return self._most >> self.shift
+        return int(self._most >> self.shift)
 
     def latest(self) -> int | None:
         """The variable that the next step replaces."""
         return -self._queue[0] if self._queue else None
+
+    def as_definition(self) -> Definition:
+        terms = tuple((monomial, int(coefficient)) for monomial, coefficient in self.terms.items())
+        return Definition(self.shift, terms, all(other == ONE for _, other in self.terms))
 
     def finish(self) -> "Expansion":
         while self.step():
@@ -252,7 +272,7 @@ class Expansion:
                 self._rescale(max(shift, self.shift))
             coefficient = self.terms[monomial]
             self.add(monomial, -coefficient)
-            coefficient >>= shift
+            coefficient = gmpy2.mpz(coefficient) >> shift  # GMP multiplies long coefficients faster
             for part, factor in terms:
                 if other != ONE:
                     part = (part[0], other) if part[0] > other else (other, part[0])

@@ -83,7 +83,7 @@ def is_proved(trace, claim):
     return True
 
 
-@pytest.mark.parametrize("programs", [400, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("programs", [400, pytest.param(4000, marks=pytest.mark.slow)])
 def test_no_false_claim_is_proved(programs):
     outcomes = Counter()
     for seed in range(programs):

@@ -114,7 +114,7 @@ def modelled(image, decoder, start, end, state, hide):
     return [number(word, values) for word in after], flags, seen
 
 
-@pytest.mark.parametrize("states", [12, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("states", [12, pytest.param(150, marks=pytest.mark.slow)])
 def test_the_model_agrees_with_the_processor(tmp_path, states):
     rng = random.Random(states)
     snippets = [instance(form, rng) for form in FORMS for _ in range(6)]

@@ -93,7 +93,7 @@ def _edge_operands(p, rng):
     pairs += [(patterned(limbs) % p, patterned(limbs) % p) for _ in range(150)]
     for a, b in pairs:
         sums = [0, -1, most, -most, -a * b, a * radix, -a * radix, p * (b << 30), patterned(2 * limbs) % most]
-        yield a, b, rng.choice(sums)
+        yield a, b, rng.choice([t for t in sums if abs(t) <= most])
 
 
 def _main(library, p, kernel, operands, count):

@@ -6,7 +6,7 @@ import gmpy2
 import pytest
 
 from support.kernels import LARGE_PRIMES, NOT_X86, Compiled, divsteps_sources, edge_operands, seeded_prime
-from veluforge.programs.divsteps import divsteps_constants, estimated_ticks
+from veluforge.programs.divsteps import divsteps_constants
 
 
 def check(folder, p, operands, compiler=None, flags=()):
@@ -72,8 +72,3 @@ def test_nothing_overflows(tmp_path, bits, plain):
 @pytest.mark.parametrize(("bits", "steps"), [(256, 590), (521, 1201)])
 def test_step_count_is_the_published_bound_rounded_up(bits, steps):
     assert steps <= 60 * divsteps_constants(seeded_prime(bits)).batches < steps + 60
-
-
-def test_estimates_grow_with_the_prime():
-    for estimates in zip(*(estimated_ticks(bits) for bits in (2, 64, 512, 9216)), strict=True):
-        assert 0 < estimates[0] < estimates[1] < estimates[2] < estimates[3]

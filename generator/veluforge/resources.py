@@ -17,3 +17,9 @@ TEMPLATES = _DATA / "templates"
 def cache_directory() -> Path:
     """The folder for built libraries and synthesiser output. It may not exist yet."""
     return Path(os.environ.get("VELUFORGE_CACHE") or platformdirs.user_cache_dir("veluforge")).absolute()
+
+
+def records_directory() -> Path:
+    """The folder for tuning records, which outlive the cache. It may not exist yet."""
+    default = platformdirs.user_data_path("veluforge") / "tuning"
+    return Path(os.environ.get("VELUFORGE_RECORDS") or default).absolute()

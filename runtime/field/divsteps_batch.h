@@ -65,15 +65,15 @@ WORD_INLINE uint64_t divsteps_pack(uint64_t low, int scale)
 }
 
 /* The bias makes the lower fields non-negative; the left entry lies in (-2^20, 2^20]. */
-WORD_INLINE void divsteps_unpack(int64_t *left, int64_t *right, uint64_t packed, int steps)
+WORD_INLINE void divsteps_unpack(int64_t *left, int64_t *right, uint64_t packed, int count)
 {
-    uint64_t biased = packed + (UINT64_C(1) << (61 - steps)) - (UINT64_C(1) << (40 - steps));
-    *left = (int64_t)(biased >> (41 - steps) & 0x1fffff) - 0xfffff;
-    *right = (int64_t)biased >> (62 - steps);
+    uint64_t biased = packed + (UINT64_C(1) << (61 - count)) - (UINT64_C(1) << (40 - count));
+    *left = (int64_t)(biased >> (41 - count) & 0x1fffff) - 0xfffff;
+    *right = (int64_t)biased >> (62 - count);
 }
 
 /* At most 20 steps; at most 18 if the counts for the symbol are used, since they look two bits ahead. */
-WORD_INLINE divsteps_matrix divsteps_run(uint64_t *zeta, uint64_t f, uint64_t g, int steps)
+WORD_INLINE divsteps_matrix divsteps_run(uint64_t *zeta, uint64_t f, uint64_t g, int count)
 {
     divsteps_matrix m;
     uint64_t rises = 0, residues = 0;
@@ -81,14 +81,14 @@ WORD_INLINE divsteps_matrix divsteps_run(uint64_t *zeta, uint64_t f, uint64_t g,
     g = divsteps_pack(g, 62);
     uint64_t twice_g = 2 * g;
 #pragma GCC unroll 20
-    for (int i = 0; i < steps; i++) {
+    for (int i = 0; i < count; i++) {
         uint64_t old = f;
         divsteps_step(zeta, &f, &g, &twice_g);
         rises = word_barrier(rises ^ (f & ~old));
         residues = word_barrier(residues ^ f);
     }
-    divsteps_unpack(&m.u, &m.v, f, steps);
-    divsteps_unpack(&m.q, &m.r, g, steps);
+    divsteps_unpack(&m.u, &m.v, f, count);
+    divsteps_unpack(&m.q, &m.r, g, count);
     /* The packed f has the sign of v, or of u where v = 0: it changes sign at each half turn exactly. */
     m.half_turns = 2 * (rises >> 63) - (f >> 63);
     m.flips = rises >> 1 ^ residues >> 1 ^ residues >> 2;

@@ -29,12 +29,6 @@ def divsteps_constants(p: int) -> DivstepsConstants:
     )
 
 
-def estimated_ticks(bits: int) -> tuple[int, int]:
-    """Time-stamp ticks for an inversion and for a Legendre symbol, fitted on a 2.6 GHz Zen 5 with clang."""
-    batches, digits = _batch_count(bits), _digit_count(bits)
-    return batches * (157 + 12 * digits), batches * (198 + 5 * digits)
-
-
 def _batch_count(bits: int) -> int:
     # For 0 <= g <= f <= 2^bits, n half-delta divsteps reach g = 0 once 4096 n >= 9437 bits + 1
     # (Bernstein's bound, machine-checked by Harrison in HOL Light's Divstep library).

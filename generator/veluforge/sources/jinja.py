@@ -14,7 +14,18 @@ def render(template: str, /, **values: object) -> str:
 
 def limb_list(value: int, count: int) -> str:
     """A C initialiser for `value` in `count` 64-bit limbs, least significant first."""
-    return initialiser([f"0x{value >> 64 * i & (1 << 64) - 1:016x}" for i in range(count)], 4)
+    return word_list([value >> 64 * i & (1 << 64) - 1 for i in range(count)])
+
+
+def word_list(words: Sequence[int]) -> str:
+    return initialiser([f"0x{word:016x}" for word in words], 4)
+
+
+def byte_list(value: int, count: int | None = None) -> str:
+    """A C initialiser for `value` in little-endian bytes; by default as few as hold it."""
+    return initialiser(
+        [f"0x{byte:02x}" for byte in value.to_bytes(count or (value.bit_length() + 7) // 8, "little")]
+    )
 
 
 def initialiser(items: Sequence[object], per_line: int = 16) -> str:
@@ -32,5 +43,5 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(limbs=limb_list, initialiser=initialiser)
+    environment.filters.update(limbs=limb_list, words=word_list, bytes=byte_list, initialiser=initialiser)
     return environment

@@ -118,7 +118,7 @@ class _Strip:
     def rows(self, block: Limbs, words: Limbs, count: int, addend: Limbs | None, target: Limbs) -> None:
         for at in self._repeat(count):
             self._code.emit("mov", "rdx", at(words))
-            self.row(block, len(self._window), addend and at(addend), at(target))
+            self.row(block, len(self._window), at(addend) if addend else None, at(target))
 
     def reducing_rows(self, factors: Limbs) -> None:
         """Clears as many limbs as the window has. Unrolled rows find two multipliers at once, for latency."""

@@ -1,0 +1,97 @@
+"""What field operations cost: in ticks fitted on a Zen 5, or in products. Only the ratios matter."""
+
+from dataclasses import dataclass, replace
+
+from veluforge.parameters import Parameters
+
+_TRANSFORM_PRIME_BITS = 61.99
+_LONGEST_TRANSFORM_BITS = 24
+_PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
+
+
+@dataclass(frozen=True)
+class Costs:
+    mul: float
+    sqr: float
+    add: float
+    acc_mul: float
+    acc_add: float
+    acc_reduce: float
+    inv: float
+    # Those of a transform, over all its primes and parts:
+    residues: float = float("inf")  # one coefficient in, or out
+    butterfly: float = float("inf")
+    pointwise: float = float("inf")
+    # Starting a phase on several threads and waiting for it.
+    phase: float = 0
+
+    @property
+    def xadd(self) -> float:
+        return 4 * self.mul + 2 * self.sqr + 4 * self.add
+
+    def dot(self, length: int) -> float:
+        return length * self.mul if length < 2 else length * self.acc_mul + self.acc_reduce
+
+
+def transform_prime_count(parameters: Parameters) -> int:
+    """Enough word-size primes for eight times any coefficient of a product, as a signed integer."""
+    growth = _LONGEST_TRANSFORM_BITS + (1 + abs(parameters.nonresidue)).bit_length()
+    return int((2 * parameters.bits + growth + 3) / _TRANSFORM_PRIME_BITS) + 1
+
+
+def divsteps_ticks(bits: int) -> tuple[float, float]:
+    """An inversion and a Legendre symbol."""
+    batches, digits = 2.31 * bits // 60 + 1, max(2, bits // 60 + 1)
+    return batches * (157 + 12 * digits), batches * (198 + 5 * digits)
+
+
+def power_ticks(costs: Costs, bits: int) -> float:
+    return bits * (costs.sqr + costs.mul / 6)
+
+
+def tick_costs(parameters: Parameters, backend: str) -> Costs:
+    n, primes = parameters.limbs, transform_prime_count(parameters)
+    slowdown = _PRODUCT_SLOWDOWN[backend]
+    product = slowdown * 0.70 * n * n * min(1, (n / 20) ** -0.28)
+    reduction = slowdown * 0.72 * n * n * min(1, (n / 45) ** -0.2)
+    add = (1.3 if backend == "asm" else 2.5) * n + 2
+    costs = Costs(
+        mul=product + reduction + 0.2 * add + 3,
+        sqr=0.55 * product + reduction + add + 3,
+        add=add,
+        acc_mul=product + 0.5 * add + 3,
+        acc_add=add,
+        acc_reduce=reduction + 1.8 * add + 3,
+        inv=divsteps_ticks(parameters.bits)[0],
+        residues=primes * (0.8 * n + 7),
+        butterfly=primes * 1.9,
+        pointwise=primes * 2.2,
+        phase=3000,
+    )
+    if backend == "fiat":
+        costs = replace(costs, sqr=costs.mul, acc_mul=costs.mul + add, acc_reduce=2)
+    return replace(costs, inv=min(costs.inv, power_ticks(costs, parameters.bits)))
+
+
+def product_costs(parameters: Parameters, backend: str) -> Costs:
+    """Each product of two elements counts 1. An inversion counts what it would take in their time."""
+    ticks = tick_costs(parameters, backend)
+    return Costs(mul=1, sqr=1, add=0, acc_mul=1, acc_add=0, acc_reduce=0, inv=ticks.inv / ticks.mul)
+
+
+def quadratic_costs(base: Costs) -> Costs:
+    """The costs in F_p², from those in F_p."""
+    acc_mul, acc_reduce = 3 * base.acc_mul + 2 * base.add, 2 * base.acc_reduce + 3 * base.acc_add
+    return Costs(
+        mul=acc_mul + acc_reduce,
+        sqr=2 * base.mul + 3 * base.add,
+        add=2 * base.add,
+        acc_mul=acc_mul,
+        acc_add=3 * base.acc_add,
+        acc_reduce=acc_reduce,
+        inv=base.inv + 2 * base.mul + 2 * base.sqr,
+        residues=2 * base.residues,
+        butterfly=2 * base.butterfly,
+        pointwise=4.5 * base.pointwise,
+        phase=base.phase,
+    )

@@ -1,0 +1,114 @@
+"""Making the plan of a library."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import gmpy2
+
+from veluforge.parameters import KeySpace, Parameters
+from veluforge.plan.costs import Costs, divsteps_ticks, power_ticks, quadratic_costs, tick_costs
+from veluforge.plan.isogeny_model import IsogenyModel
+from veluforge.plan.polynomial_model import modelled_crossovers
+from veluforge.plan.record import FIELDS, FieldRecord, Record
+from veluforge.plan.steps import Crossovers, Steps
+from veluforge.status import MAX_DEGREE
+
+KARATSUBA_LIMBS = 28
+
+_THREAD_COUNTS = (2, 3, 4, 8, 16)
+# A degree without a row of its own takes the #J of the row below, so rows lie at most this factor apart.
+_GRID_RATIO = 1.7
+
+
+@dataclass(frozen=True)
+class IsogenyPlan:
+    """`schedules` has the steps from each thread count on, starting with 1."""
+
+    degree: int
+    push_products: int
+    schedules: Mapping[int, Steps]
+
+
+@dataclass(frozen=True)
+class FieldPlan:
+    crossovers: Crossovers
+    isogenies: tuple[IsogenyPlan, ...]
+
+    def isogeny(self, degree: int) -> IsogenyPlan:
+        return next(plan for plan in self.isogenies if plan.degree == degree)
+
+
+@dataclass(frozen=True)
+class Plan:
+    parameters: Parameters
+    backend: str
+    key_space: KeySpace | None
+    record: Record | None
+    karatsuba_limbs: int
+    invert_by_divsteps: bool
+    legendre_by_divsteps: bool
+    fields: Mapping[str, FieldPlan]
+
+
+def main_field(parameters: Parameters) -> str:
+    """The field over which the kernels of the spec's degrees have their x-coordinates."""
+    return "fp2" if parameters.family in ("field", "bsidh") else "fp"
+
+
+def odd_degrees(parameters: Parameters) -> list[int]:
+    return [degree for degree in parameters.degrees if 2 < degree <= MAX_DEGREE]
+
+
+def isogeny_model(costs: Costs, field: str, crossovers: Crossovers | None = None) -> IsogenyModel:
+    """For `field`, from the costs in F_p."""
+    costs = quadratic_costs(costs) if field == "fp2" else costs
+    return IsogenyModel(costs, crossovers or modelled_crossovers(costs))
+
+
+def make_plan(
+    parameters: Parameters, backend: str, keyspace: str | None = None, record: Record | None = None
+) -> Plan:
+    costs = tick_costs(parameters, backend)
+    by_power = power_ticks(costs, parameters.bits)
+    inversion, legendre = (
+        "divsteps" if ticks < by_power else "power" for ticks in divsteps_ticks(parameters.bits)
+    )
+    tuned = record or Record(parameters.p, "", "", backend)
+    return Plan(
+        parameters=parameters,
+        backend=backend,
+        key_space=parameters.key_space(keyspace),
+        record=record,
+        karatsuba_limbs=tuned.karatsuba_limbs or KARATSUBA_LIMBS,
+        invert_by_divsteps=(tuned.inversion or inversion) == "divsteps",
+        legendre_by_divsteps=(tuned.legendre or legendre) == "divsteps",
+        fields={
+            name: _field_plan(parameters, name, costs, tuned.fields.get(name, FieldRecord()))
+            for name in FIELDS
+        },
+    )
+
+
+def _field_plan(parameters: Parameters, field: str, costs: Costs, tuned: FieldRecord) -> FieldPlan:
+    model = isogeny_model(costs, field, tuned.crossovers)
+    own = odd_degrees(parameters) if field == main_field(parameters) else []
+    plans = []
+    for degree in _with_grid({*own, *tuned.steps}):
+        schedules = {steps.threads: steps for steps in model.schedules(degree, _THREAD_COUNTS)}
+        for threads, steps in tuned.steps.get(degree, {}).items():
+            if steps.threads == threads:
+                schedules[threads] = steps
+            else:
+                schedules = {count: kept for count, kept in schedules.items() if not 1 < count <= threads}
+        plans.append(
+            IsogenyPlan(degree, model.push_products(degree, schedules[1]), dict(sorted(schedules.items())))
+        )
+    return FieldPlan(model.crossovers, tuple(plans))
+
+
+def _with_grid(degrees: set[int]) -> list[int]:
+    """These degrees, and enough further primes that none up to the limit is far from a row."""
+    rows, waiting = [3], sorted(degrees - {3}, reverse=True)
+    while (filler := int(gmpy2.next_prime(int(rows[-1] * _GRID_RATIO)))) <= MAX_DEGREE or waiting:
+        rows.append(waiting.pop() if waiting and waiting[-1] <= filler else filler)
+    return rows

@@ -1,0 +1,175 @@
+"""Tuning records: what the tuner measured, as the planner reads it. docs/tuning.md has the format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from veluforge.errors import InputError
+from veluforge.plan.steps import NEVER, Crossovers, Steps
+from veluforge.spec.wording import quoted, suggestion
+from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method
+
+FORMAT = 1
+FIELDS = ("fp", "fp2")
+POWER_METHODS = ("divsteps", "power")
+METRICS = ("cycles", "mults")
+
+
+@dataclass(frozen=True)
+class FieldRecord:
+    """`steps` has, for a degree, its steps on one thread and then for each thread count that was tuned.
+
+    Steps with `threads` 1 under a larger count say that threads lost there.
+    """
+
+    crossovers: Crossovers | None = None
+    steps: Mapping[int, Mapping[int, Steps]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Record:
+    """What is None or missing is left to the cost model."""
+
+    p: int = field(repr=False)
+    cpu: str
+    compiler: str
+    backend: str
+    threads: int = 1
+    metric: str = "cycles"
+    karatsuba_limbs: int | None = None
+    inversion: str | None = None
+    legendre: str | None = None
+    fields: Mapping[str, FieldRecord] = field(default_factory=dict)
+
+    def to_json(self) -> str:
+        document = {"format": FORMAT, **vars(self), "p": hex(self.p)}
+        document["fields"] = {
+            name: {
+                "crossovers": tuned.crossovers and asdict(tuned.crossovers),
+                "steps": {
+                    str(degree): {
+                        str(threads): {**asdict(steps), "method": steps.method.name.lower()}
+                        for threads, steps in sorted(by_threads.items())
+                    }
+                    for degree, by_threads in sorted(tuned.steps.items())
+                },
+            }
+            for name, tuned in sorted(self.fields.items())
+        }
+        return json.dumps(document, indent=1) + "\n"
+
+    def mismatches(self, cpu: str, compiler: str, backend: str) -> list[str]:
+        """How the circumstances of the tuning differ from these."""
+        pairs = {
+            "CPU": (self.cpu, cpu),
+            "compiler": (self.compiler, compiler),
+            "back end": (self.backend, backend),
+        }
+        return [f"its {what} is {then!r}, not {now!r}" for what, (then, now) in pairs.items() if then != now]
+
+
+def parse_record(content: bytes) -> Record:
+    """All of a record or an InputError, never a part."""
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON ({error})") from None
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError("it has no format number, so it is not a tuning record")
+    if document["format"] != FORMAT:
+        raise InputError(
+            f"its format is {quoted(str(document['format']))}; this release reads format {FORMAT}"
+        )
+    required = ("format", "p", "cpu", "compiler", "backend")
+    optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields")
+    _table(document, "the record", required, optional)
+    try:
+        p = int(document["p"], 16)
+    except (TypeError, ValueError):
+        raise InputError("p must be a hexadecimal string") from None
+    limbs = document.get("karatsuba_limbs")
+    return Record(
+        p=p,
+        cpu=str(document["cpu"]),
+        compiler=str(document["compiler"]),
+        backend=str(document["backend"]),
+        threads=_number(document.get("threads", 1), "threads", 1, MAX_THREADS),
+        metric=_choice(document.get("metric", "cycles"), "metric", METRICS),
+        karatsuba_limbs=None if limbs is None else _number(limbs, "karatsuba_limbs", 4, 1024),
+        inversion=_power_method(document, "inversion"),
+        legendre=_power_method(document, "legendre"),
+        fields={
+            name: _field(part)
+            for name, part in _table(document.get("fields", {}), "fields", (), FIELDS).items()
+        },
+    )
+
+
+def _field(document: object) -> FieldRecord:
+    table = _table(document, "a field", (), ("crossovers", "steps"))
+    crossovers = None
+    if table.get("crossovers") is not None:
+        lengths = _table(table["crossovers"], "crossovers", ("karatsuba_from", "transform_from"), ())
+        crossovers = Crossovers(**{name: _number(value, name, 2, NEVER) for name, value in lengths.items()})
+    steps = {
+        degree: {
+            threads: _steps(entry, degree, threads)
+            for threads, entry in _numbered(by_threads, "a thread count", 1, MAX_THREADS).items()
+        }
+        for degree, by_threads in _numbered(table.get("steps", {}), "a degree", 3, MAX_DEGREE).items()
+    }
+    return FieldRecord(crossovers, steps)
+
+
+def _steps(document: object, degree: int, threads: int) -> Steps:
+    where = f"the steps of degree {degree}"
+    table = _table(document, where, ("i", "j"), ("method", "threads", "parts", "slices"))
+    i, j = (_number(table[name], f"{name} in {where}", 0, MAX_STEPS) for name in "ij")
+    if (i == 0) != (j == 0) or 4 * i * j >= degree:
+        raise InputError(f"#I = {i} and #J = {j} do not fit degree {degree}")
+    method = _choice(table.get("method", "table"), "method", ("table", "affine_table", "tree"))
+    used, parts, slices = (
+        _number(table.get(name, 1), f"{name} in {where}", 1, MAX_THREADS)
+        for name in ("threads", "parts", "slices")
+    )
+    if used not in (1, threads):
+        raise InputError(f"{where} for {threads} threads use {used}")
+    return Steps(i, j, Method[method.upper()], used, parts, slices)
+
+
+def _table(value: object, what: str, required: tuple[str, ...], optional: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must be a JSON object")
+    for key in value:
+        if key not in required + optional:
+            raise InputError(f"unknown key {quoted(key)} in {what}{suggestion(key, required + optional)}")
+    for key in required:
+        if key not in value:
+            raise InputError(f"{what} lacks {key}")
+    return value
+
+
+def _numbered(value: object, what: str, least: int, most: int) -> dict[int, object]:
+    if not isinstance(value, dict):
+        raise InputError(f"expected a JSON object with {what} as each key")
+    return {
+        _number(int(key) if key.isdecimal() and len(key) < 20 else key, what, least, most): entry
+        for key, entry in value.items()
+    }
+
+
+def _number(value: object, what: str, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        raise InputError(f"{what} is {quoted(str(value))}; it must be an integer from {least} to {most}")
+    return value
+
+
+def _choice(value: object, what: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise InputError(f"{what} is {quoted(str(value))}; the choices are {', '.join(choices)}")
+    return str(value)
+
+
+def _power_method(document: dict[str, Any], key: str) -> str | None:
+    return None if document.get(key) is None else _choice(document[key], key, POWER_METHODS)

@@ -1,0 +1,31 @@
+"""How one isogeny is computed. The runtime's `steps` has the same fields."""
+
+from dataclasses import dataclass
+
+from veluforge.status import MAX_STEPS, Method
+
+NEVER = 2 * MAX_STEPS
+
+
+@dataclass(frozen=True)
+class Crossovers:
+    """The polynomial lengths from which products use Karatsuba's method, and transforms."""
+
+    karatsuba_from: int
+    transform_from: int = NEVER
+
+
+@dataclass(frozen=True)
+class Steps:
+    """#I and #J are both 0 for plain Vélu. With threads, I is cut into `parts` and J into `slices`."""
+
+    i: int = 0
+    j: int = 0
+    method: Method = Method.TABLE
+    threads: int = 1
+    parts: int = 1
+    slices: int = 1
+
+    def leftovers(self, degree: int) -> int:
+        """#K"""
+        return degree // 2 - 2 * self.i * self.j

@@ -1,0 +1,51 @@
+"""The factors of p + 1, as the action and the order tests multiply by them."""
+
+import math
+from dataclasses import dataclass
+
+from veluforge.parameters import Parameters
+from veluforge.programs import differential_chain
+from veluforge.programs.differential_chain import DifferentialChain
+
+_LOGARITHM_UNIT = 1024
+
+
+@dataclass(frozen=True)
+class TorsionPrime:
+    prime: int
+    exponent: int
+    chain: DifferentialChain
+    logarithm: int  # rounded down
+    position: int | None  # among the spec's degrees
+
+
+@dataclass(frozen=True)
+class Torsion:
+    """p + 1 = 2^twos · rest · the powers of the odd primes."""
+
+    twos: int
+    primes: tuple[TorsionPrime, ...]
+    rest: int
+    hasse_logarithm: int  # of 4√p, rounded up
+
+    @property
+    def exceeds_hasse(self) -> bool:
+        return sum(factor.logarithm for factor in self.primes) > self.hasse_logarithm
+
+
+def make_torsion(parameters: Parameters) -> Torsion:
+    powers = dict(parameters.p_plus_1.powers)
+    positions = {degree: position for position, degree in enumerate(parameters.degrees)}
+    primes = tuple(
+        TorsionPrime(
+            prime,
+            exponent,
+            differential_chain.search(prime),
+            (prime**_LOGARITHM_UNIT).bit_length() - 1,
+            positions.get(prime),
+        )
+        for prime, exponent in sorted(powers.items())
+        if prime > 2
+    )
+    hasse = math.ceil(_LOGARITHM_UNIT * (2 + math.log2(parameters.p) / 2)) + 1
+    return Torsion(powers[2], primes, parameters.p_plus_1.cofactor, hasse)

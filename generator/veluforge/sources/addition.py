@@ -1,0 +1,16 @@
+"""What a family of protocols adds to the field and isogeny code that every library has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Addition:
+    # By path. Each .c file under src/ is compiled into the library.
+    files: Mapping[str, str] = field(default_factory=dict)
+    # For a field, the headers in src/ that its translation unit ends with, to share its copy of the runtime.
+    parts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # For the public header.
+    declarations: str = ""
+    # C functions without arguments, by name, that selftest.c holds and calls.
+    self_tests: Mapping[str, str] = field(default_factory=dict)

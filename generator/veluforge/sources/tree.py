@@ -1,0 +1,92 @@
+"""Every file of a library's folder, from its plan. The same plan gives the same bytes."""
+
+from collections.abc import Callable
+from itertools import count
+
+import gmpy2
+
+from veluforge import status
+from veluforge.plan.costs import transform_prime_count
+from veluforge.plan.planner import Plan
+from veluforge.programs import transform
+from veluforge.programs.divsteps import divsteps_constants
+from veluforge.programs.powers import make_powers
+from veluforge.programs.x86 import kernel_assembly
+from veluforge.resources import RUNTIME
+from veluforge.sources import bsidh, crs, known_answers, protocols
+from veluforge.sources.fiat import fiat_kernels
+from veluforge.sources.jinja import render
+from veluforge.sources.portable import portable_kernels
+
+
+def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> dict[str, bytes]:
+    """The contents of each file, by its path within the folder."""
+    values = _template_values(plan)
+    texts = dict([_kernels(plan, progress)])
+    for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
+        texts[f"src/{name}"] = render(f"{name}.j2", **values)
+    additions = [module.addition(plan, values) for module in (protocols, bsidh, crs)]
+    for addition in additions:
+        texts |= addition.files
+    for field in plan.fields:
+        parts = [part for addition in additions for part in addition.parts.get(field, ())]
+        texts[f"src/{field}_binding.h"] = render("binding.h.j2", field=field, **values)
+        texts[f"src/{field}_isogenies.c"] = render("isogenies.c.j2", field=field, parts=parts, **values)
+    units = sorted(path for path in texts if not path.endswith(".h"))
+    texts["Makefile"] = render("Makefile.j2", units=units, **values)
+    texts[f"include/{plan.parameters.prefix}.h"] = render("public.h.j2", additions=additions, **values)
+    texts["selftest.c"] = render(
+        "selftest.c.j2", answers=_answers(plan), degree=known_answers.DEGREE, additions=additions, **values
+    )
+    texts["LICENSE"] = render("LICENSE.j2")
+    texts["spec.toml"] = plan.parameters.spec.to_toml()
+    if plan.record:
+        texts["tuning.json"] = plan.record.to_json()
+    runtime = {
+        f"runtime/{path.relative_to(RUNTIME).as_posix()}": path.read_bytes() for path in RUNTIME.rglob("*.h")
+    }
+    return dict(sorted({**{path: text.encode() for path, text in texts.items()}, **runtime}.items()))
+
+
+def _kernels(plan: Plan, progress: Callable[[str], None] | None) -> tuple[str, str]:
+    prefix, p = plan.parameters.prefix, plan.parameters.p
+    if plan.backend == "asm":
+        return "src/kernels.S", kernel_assembly(prefix, p, plan.karatsuba_limbs)
+    if plan.backend == "fiat":
+        return "src/kernels.c", fiat_kernels(prefix, p, progress)
+    return "src/kernels.c", portable_kernels(prefix, p)
+
+
+def _answers(plan: Plan) -> dict[str, known_answers.FieldAnswers]:
+    p, nonresidue = plan.parameters.p, plan.parameters.nonresidue
+    return {
+        field: known_answers.field_answers(p, nonresidue, quadratic=field == "fp2") for field in plan.fields
+    }
+
+
+def _template_values(plan: Plan) -> dict[str, object]:
+    parameters = plan.parameters
+    p, prefix, radix = parameters.p, parameters.prefix, 1 << 64 * parameters.limbs
+    powers = make_powers(p, parameters.nonresidue)
+    return {
+        "plan": plan,
+        "parameters": parameters,
+        "prefix": prefix,
+        "PREFIX": prefix.upper(),
+        "limbs": parameters.limbs,
+        # The curve functions over F_p have the plain names.
+        "curve_prefix": {"fp": prefix, "fp2": f"{prefix}_fp2"},
+        "status": status,
+        "montgomery": lambda value: value * radix % p,
+        "radix": radix,
+        "montgomery_factor": pow(-p, -1, 2**64),
+        "nonresidue_inverse": pow(parameters.nonresidue, -1, p),
+        "quadratic_non_square": next(
+            x for x in count() if gmpy2.legendre(x * x - parameters.nonresidue, p) < 0
+        ),
+        "powers": powers,
+        "chain_registers": max(chain.registers for chain in powers.chains.values()),
+        "divsteps": divsteps_constants(p),
+        "transform": transform.make_transform(p, parameters.nonresidue, transform_prime_count(parameters)),
+        "transform_length": transform.MAX_LENGTH,
+    }

@@ -1,0 +1,138 @@
+/* The state of one isogeny of odd prime degree, by the square-root Velu of Bernstein, De Feo, Leroux and Smith.
+ *
+ * Up to sign, the kernel is the multiples I + J, I - J and K of its generator, where J = {1, 3, ..., 2#J - 1},
+ * I = {2#J, 6#J, 10#J, ...} and K = {2, 4, 6, ...}. Plain Velu has no I or J, and K = {1, 2, 3, ...}.
+ *
+ * All is done on the y-line of the Edwards model (a, d) = (A + 2C, A - 2C), where x -> 1/x is y -> -y. So the two
+ * resultants that an image needs are the even part of one polynomial plus and minus its odd part, both of degree #J
+ * in t = y^2, and the palindromes of the codomain are polynomials in t of half their length.
+ */
+#ifndef VELUFORGE_ISOGENY_KERNEL_H
+#define VELUFORGE_ISOGENY_KERNEL_H
+
+#include "../base/tasks.h"
+#include "../curve/ladder.h"
+#include "../poly/remainder_tree.h"
+#include "steps.h"
+
+/* A longer K is cut into stretches, so that a call can be cancelled between them. */
+#define LONGEST_STRETCH 8192
+/* With threads, this many of the codomain and the images share their phases. */
+#define JOBS_AT_ONCE 4
+
+/* What the biquadratic needs of a multiple (Y : W) in J, with T = Y^2 and U = W^2. */
+typedef struct {
+    fe alpha, beta;  /* a*U - d*T and T - U */
+    fe top, bottom;  /* d*beta - alpha and a*beta - alpha */
+    fe cross;        /* 2*Y*W */
+} baby_step;
+
+/* For a point (X : Z) and the kernel polynomial h, one multiple of h(X, Z) and of h(-Z, -X). The multiplier does
+ * not depend on the point. For the codomain, one multiple of h(1, 1) and of h(-1, 1), up to sign. */
+typedef struct {
+    fe direct, reversed;
+} kernel_values;
+
+/* The degree lies between two public bounds. If they differ it is secret, and time does not depend on it. */
+typedef struct {
+    uint32_t least, greatest;
+    steps plan;
+    size_t rest_count, rest_certain, rest_stretches; /* #K for the greatest and the least degree */
+    size_t jobs_at_once;
+    poly_tools tools;
+    team workers;
+
+    uint32_t degree;
+    curve domain;
+    fe d;
+    point generator;
+    ypoint *babies, *giants, *rest; /* J, I and K */
+    baby_step *baby_steps;
+
+    int prepared;          /* are the table or the trees there yet? */
+    fe *table;             /* for each of I, a row of monomials in its t */
+    remainder_tree *trees; /* one for each part of I */
+
+    fe *polynomials, *evaluations; /* of the jobs in hand */
+    kernel_values *partials;
+} kernel;
+
+static inline size_t part_start(const kernel *k, size_t part)
+{
+    return share_start(k->plan.i, k->plan.parts, part);
+}
+
+static inline size_t slice_start(const kernel *k, size_t slice)
+{
+    return share_start(k->plan.j, k->plan.slices, slice);
+}
+
+static inline size_t stretch_start(const kernel *k, size_t stretch)
+{
+    return share_start(k->rest_count, k->rest_stretches, stretch);
+}
+
+static inline uint64_t worker_bytes(const kernel *k)
+{
+    if (!k->plan.j)
+        return 0;
+    size_t length = k->plan.j + 1, points = (k->plan.i + k->plan.parts - 1) / k->plan.parts;
+    uint64_t product = poly_mul_in_place_bytes(&k->tools, 2 * length);
+    uint64_t evaluation = scratch_rounded(sizeof(fe) * (uint64_t)larger(length, points));
+    if (k->plan.method == METHOD_TREE)
+        evaluation += remainder_tree_bytes(points, length, &k->tools);
+    return product > evaluation ? product : evaluation;
+}
+
+/* Gives the kernel its memory. The steps are complete, and fit the least degree. */
+static void kernel_in(kernel *k, scratch *memory, const context *ctx, const steps *plan, uint32_t least,
+                      uint32_t greatest)
+{
+    size_t i = plan->i, j = plan->j;
+    k->least = least;
+    k->greatest = greatest;
+    k->plan = *plan;
+    k->plan.parts = (uint32_t)smaller(plan->parts, i);
+    k->plan.slices = (uint32_t)smaller(plan->slices, j);
+    k->rest_count = greatest / 2 - 2 * i * j;
+    k->rest_certain = least / 2 - 2 * i * j;
+    k->rest_stretches = smaller(k->rest_count, larger(j ? 1 : plan->slices, k->rest_count / LONGEST_STRETCH));
+    k->jobs_at_once = plan->threads > 1 ? JOBS_AT_ONCE : 1;
+
+    size_t longest = larger(j + 1, plan->method == METHOD_TREE ? i : 0);
+    k->tools = (poly_tools){plan->karatsuba_from, plan->transform_from, 0, NULL};
+    if (j && uses_transform(&k->tools, longest))
+        roots_in(memory, &k->tools, power_of_two_from(2 * longest));
+    else
+        k->tools.transform_from = 0;
+    k->workers = team_in(memory, ctx, plan->threads, worker_bytes(k));
+
+    k->babies = TAKE(memory, ypoint, j);
+    k->giants = TAKE(memory, ypoint, i);
+    k->rest = TAKE(memory, ypoint, k->rest_count);
+    k->baby_steps = TAKE(memory, baby_step, j);
+    if (plan->method == METHOD_TREE) {
+        k->trees = TAKE(memory, remainder_tree, k->plan.parts);
+        for (size_t part = 0; part < k->plan.parts; part++) {
+            size_t points = part_start(k, part + 1) - part_start(k, part);
+            remainder_tree tree = remainder_tree_in(memory, points, j + 1, &k->tools);
+            if (k->trees)
+                k->trees[part] = tree;
+        }
+    } else {
+        k->table = TAKE(memory, fe, (uint64_t)i * (j + 1));
+    }
+    k->polynomials = TAKE(memory, fe, (uint64_t)k->jobs_at_once * 3 * j);
+    k->evaluations = TAKE(memory, fe, (uint64_t)k->jobs_at_once * 2 * i);
+    k->partials = TAKE(memory, kernel_values, k->jobs_at_once * (k->plan.parts + k->rest_stretches));
+}
+
+static inline uint64_t kernel_bytes(const steps *plan, uint32_t least, uint32_t greatest)
+{
+    kernel k;
+    scratch memory = MEASURING;
+    kernel_in(&k, &memory, NULL, plan, least, greatest);
+    return memory.used;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* What polynomial arithmetic passes around. Coefficients stand lowest first; only lengths decide control flow. */
+#ifndef VELUFORGE_POLY_POLY_H
+#define VELUFORGE_POLY_POLY_H
+
+#include "../field/fe.h"
+
+typedef struct {
+    const fe *at;
+    size_t length;
+} poly;
+
+/* The lengths at which a product changes method, and the roots of unity for its transforms. */
+typedef struct {
+    size_t karatsuba_from; /* at least 2 */
+    size_t transform_from; /* 0 for never */
+    size_t root_count;     /* half the longest transform */
+    uint64_t *roots;
+} poly_tools;
+
+static inline poly poly_from(poly a, size_t start)
+{
+    return (poly){a.at + start, a.length - start};
+}
+
+static inline poly poly_below(poly a, size_t end)
+{
+    return (poly){a.at, smaller(a.length, end)};
+}
+
+static inline size_t power_of_two_from(size_t least)
+{
+    size_t power = 1;
+    while (power < least)
+        power *= 2;
+    return power;
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Products of polynomials, by the method that suits their lengths. Outputs overlap no input. */
+#ifndef VELUFORGE_POLY_PRODUCT_H
+#define VELUFORGE_POLY_PRODUCT_H
+
+#include "karatsuba.h"
+#include "spectrum.h"
+
+static inline int uses_transform(const poly_tools *tools, size_t length)
+{
+    return tools->transform_from && length >= tools->transform_from;
+}
+
+/* For poly_mul_range on factors whose lengths sum to `lengths` at most. */
+static inline uint64_t poly_mul_bytes(const poly_tools *tools, size_t lengths)
+{
+    uint64_t by_karatsuba = scratch_rounded(sizeof(fe_acc) * (uint64_t)lengths) + karatsuba_bytes(lengths);
+    uint64_t by_transform = uses_transform(tools, lengths / 2) ? 2 * spectrum_bytes(power_of_two_from(lengths)) : 0;
+    return by_karatsuba > by_transform ? by_karatsuba : by_transform;
+}
+
+/* The shortest cyclic product in which nothing wraps onto coefficients `start` up to `end`. */
+static inline size_t cyclic_length(size_t a_length, size_t b_length, size_t start, size_t end)
+{
+    return power_of_two_from(larger(larger(a_length, b_length), larger(end, a_length + b_length - 1 - start)));
+}
+
+/* Coefficients `start` up to `end` of a*b, each reduced once: a whole, low, high or middle product. */
+static void poly_mul_range(fe *out, poly a, poly b, size_t start, size_t end, const poly_tools *tools,
+                           scratch memory)
+{
+    trim(&a, b.length, &start, &end);
+    trim(&b, a.length, &start, &end);
+    size_t count = end - start;
+    if (uses_transform(tools, smaller(count, smaller(a.length, b.length)))) {
+        size_t length = cyclic_length(a.length, b.length, start, end);
+        spectrum left = spectrum_in(&memory, length), right = spectrum_in(&memory, length);
+        spectrum_of(left, a, tools);
+        spectrum_of(right, b, tools);
+        spectrum_mul(left, left, right);
+        spectrum_coefficients(out, left, start, end, tools);
+    } else if (a.length == 1 || b.length == 1) {
+        for (size_t k = 0; k < count; k++)
+            fe_mul(&out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
+    } else {
+        fe_acc *wide = TAKE(&memory, fe_acc, count);
+        wide_range(wide, a, b, start, end, 0, tools->karatsuba_from, memory);
+        for (size_t k = 0; k < count; k++)
+            fe_acc_reduce(&out[k], &wide[k]);
+    }
+}
+
+static inline void poly_mul(fe *out, poly a, poly b, const poly_tools *tools, scratch memory)
+{
+    poly_mul_range(out, a, b, 0, a.length + b.length - 1, tools, memory);
+}
+
+/* Replaces a, at the start of `storage`, by a*b. The storage has room for that, and b may lie in it. */
+static inline void poly_mul_in_place(fe *storage, size_t a_length, poly b, const poly_tools *tools, scratch memory)
+{
+    size_t length = a_length + b.length - 1;
+    fe *product = TAKE(&memory, fe, length);
+    poly_mul(product, (poly){storage, a_length}, b, tools, memory);
+    memcpy(storage, product, length * sizeof(fe));
+}
+
+static inline uint64_t poly_mul_in_place_bytes(const poly_tools *tools, size_t lengths)
+{
+    return scratch_rounded(sizeof(fe) * (uint64_t)lengths) + poly_mul_bytes(tools, lengths);
+}
+
+/* Replaces `count` polynomials of one degree, side by side in `factors`, by their product. */
+static void poly_mul_all(fe *factors, size_t count, size_t degree, const poly_tools *tools, scratch memory)
+{
+    if (count < 2)
+        return;
+    size_t half = count / 2;
+    fe *upper = factors + half * (degree + 1);
+    poly_mul_all(factors, half, degree, tools, memory);
+    poly_mul_all(upper, count - half, degree, tools, memory);
+    poly_mul_in_place(factors, half * degree + 1, (poly){upper, (count - half) * degree + 1}, tools, memory);
+}
+
+#endif

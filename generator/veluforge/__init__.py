@@ -1,1 +1,37 @@
-"""Veluforge: a compiler for prime-specialised isogeny kernels."""
+"""Veluforge: a compiler for prime-specialised isogeny kernels.
+
+The names here are the Python interface. The modules below are not, and may change.
+"""
+
+import os
+
+from veluforge.binding.families import open_library
+from veluforge.binding.library import Library
+from veluforge.errors import CheckError, InputError, InvalidKeyError, SpecError, ToolError, VeluforgeError
+from veluforge.library.cache import cached_library
+from veluforge.library.request import SpecSource, make_request
+
+__all__ = [
+    "CheckError",
+    "InputError",
+    "InvalidKeyError",
+    "Library",
+    "SpecError",
+    "ToolError",
+    "VeluforgeError",
+    "load",
+]
+
+
+def load(
+    spec: SpecSource,
+    backend: str = "auto",
+    keyspace: str | None = None,
+    *,
+    tuning: str | os.PathLike[str] | bool = True,
+) -> Library:
+    """The library for a built-in name, a spec file or a prime. It is built once, then comes from the cache.
+
+    `tuning` is a record's path, True for the one that `veluforge tune` kept, if any, or False for none.
+    """
+    return open_library(cached_library(make_request(spec, backend, keyspace, tuning)))

@@ -1,0 +1,3 @@
+from veluforge.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Stage 7: a built library as Python objects."""

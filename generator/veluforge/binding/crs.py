@@ -1,0 +1,7 @@
+"""The library of the crs family."""
+
+from veluforge.binding.library import Library
+
+
+class CrsLibrary(Library):
+    pass

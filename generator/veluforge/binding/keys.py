@@ -1,0 +1,7 @@
+"""Key generation and exchange."""
+
+from veluforge.binding.actions import Actions
+
+
+class Keys(Actions):
+    pass

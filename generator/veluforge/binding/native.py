@@ -1,0 +1,94 @@
+"""Calling a built library through ctypes, which releases the GIL."""
+
+import ctypes
+import operator
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from veluforge.errors import InputError, ToolError
+from veluforge.library.manifest import read_manifest
+from veluforge.status import MAX_THREADS, Status
+
+Buffer = ctypes.Array[ctypes.c_uint64]
+
+# About a fifth of a second, in products of two limbs.
+_LONG_CALL = 5 * 10**8
+
+
+class Context(ctypes.Structure):
+    _fields_ = (
+        ("scratch", ctypes.c_void_p),
+        ("scratch_bytes", ctypes.c_size_t),
+        ("random", ctypes.c_void_p),
+        ("progress", ctypes.c_void_p),
+        ("user", ctypes.c_void_p),
+        ("threads", ctypes.c_uint),
+    )
+
+
+class Native:
+    """`native.fp_mul` is the C function PREFIX_fp_mul."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.manifest = read_manifest(directory)
+        self.p = int(self.manifest.p, 16)
+        self.limbs = (self.p.bit_length() + 63) // 64
+        try:
+            self.dll = ctypes.CDLL(str(directory.absolute() / self.manifest.shared_library))
+        except OSError as error:
+            raise ToolError(f"cannot load the library: {error}") from None
+
+    def __getattr__(self, name: str) -> Any:
+        function = self.dll[f"{self.manifest.prefix}_{name}"]
+        setattr(self, name, function)
+        return function
+
+    def run(self, call: Callable[[Any], int], products: float, threads: SupportsIndex = 1) -> Status:
+        """Gives `call` a pointer to a context. Ctrl-C cancels it if it has many field products to do."""
+        context = Context(threads=integer(threads, "threads", 1, MAX_THREADS))
+        if (
+            products * (self.limbs**2 + 4) < _LONG_CALL
+            or threading.current_thread() is not threading.main_thread()
+        ):
+            return Status(call(ctypes.pointer(context)))
+        return Status(self._run_interruptibly(call, context))
+
+    def _run_interruptibly(self, call: Callable[[Any], int], context: Context) -> int:
+        # Python handles signals on the main thread only, so that thread must not be the one in C.
+        from concurrent.futures import ThreadPoolExecutor
+
+        def work(flag: ctypes.c_int) -> int:
+            """Holds the flag, which C reads, for as long as the call lasts."""
+            return call(ctypes.pointer(context))
+
+        cancelled = ctypes.c_int()
+        context.progress = ctypes.cast(self.cancel_on_flag, ctypes.c_void_p)
+        context.user = ctypes.addressof(cancelled)
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                return pool.submit(work, cancelled).result()
+            finally:
+                cancelled.value = 1
+
+
+def require(status: int, subject: str = "", error: type[InputError] = InputError) -> None:
+    """Raises unless `status` is OK. `subject` opens the message."""
+    if status == Status.OK:
+        return
+    message = f"{subject}: {Status(status).message}" if subject else Status(status).message
+    if status == Status.ERROR_MEMORY:
+        raise MemoryError(message)
+    raise ToolError(message) if status == Status.ERROR_RANDOM else error(message)
+
+
+def integer(value: object, what: str, least: int | None = None, most: int | None = None) -> int:
+    """Any object with __index__, as an int in range."""
+    if not isinstance(value, SupportsIndex):
+        raise InputError(f"{what} must be an integer, not {type(value).__name__}")
+    number = operator.index(value)
+    if (least is not None and number < least) or (most is not None and number > most):
+        raise InputError(f"{what} must be from {least} to {most}")
+    return number

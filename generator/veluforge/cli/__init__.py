@@ -1,0 +1,44 @@
+"""The `veluforge` command.
+
+Exit status: 0 done; 1 a check failed or a key is invalid; 2 bad input or a missing tool.
+"""
+
+import importlib
+import os
+import sys
+import warnings
+
+import typer
+
+from veluforge.cli.console import say
+from veluforge.errors import VeluforgeError
+
+# Each has a tuple COMMANDS, and imports what is slow only when one of them runs.
+_MODULES = ("specs", "build", "verify", "tune", "bench", "keys")
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="A compiler for prime-specialised isogeny kernels.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in _MODULES:
+        for command in importlib.import_module(f"veluforge.cli.{name}").COMMANDS:
+            app.command(command.__name__.removesuffix("_command"))(command)
+    return app
+
+
+def main() -> None:
+    # Primes are printed in decimal, and may have more digits than Python allows by default.
+    sys.set_int_max_str_digits(0)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    try:
+        make_app()(prog_name="veluforge")
+    except VeluforgeError as error:
+        say(f"error: {error}")
+        sys.exit(error.exit_status)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,3 @@
+"""The bench commands."""
+
+COMMANDS = ()

@@ -1,0 +1,34 @@
+"""The command that writes a library."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
+from veluforge.library.request import make_request
+
+
+def build_command(
+    spec: SpecArgument,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="The library's folder [out/NAME].")
+    ] = None,
+    backend: BackendOption = "auto",
+    keyspace: KeyspaceOption = None,
+    tuning: TuningOption = None,
+    untuned: Annotated[bool, typer.Option("--untuned", help="Ignore the record that `tune` kept.")] = False,
+) -> None:
+    """Generate, compile and check the C library of a spec."""
+    from veluforge.library.build import build
+
+    request = make_request(spec_from(spec), backend, keyspace, tuning or not untuned)
+    directory = output or Path("out") / request.spec.name
+    manifest = build(request, directory, lambda stage: say(f"{request.spec.name}: {stage}"))
+    tuned = f"tuned by {request.record_path}" if request.record else "untuned"
+    print(
+        f"Built {manifest.name} in {directory}: {manifest.backend} back end, {tuned}; its self-test passed."
+    )
+
+
+COMMANDS = (build_command,)

@@ -1,0 +1,3 @@
+"""The keys commands."""
+
+COMMANDS = ()

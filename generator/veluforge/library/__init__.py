@@ -1,0 +1,1 @@
+"""Stage 6: compiling, checking and keeping libraries."""

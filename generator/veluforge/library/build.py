@@ -1,0 +1,105 @@
+"""From a request to a compiled, self-tested library in its folder."""
+
+import hashlib
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from veluforge.cpu import host_cpu
+from veluforge.errors import CheckError, InputError
+from veluforge.library import toolchain
+from veluforge.library.install import check_destination, digest, install
+from veluforge.library.manifest import FILE_NAME, Manifest
+from veluforge.library.request import FLAVOURS, Request
+from veluforge.parameters import derive
+from veluforge.plan.planner import Plan, make_plan
+from veluforge.plan.record import Record, parse_record
+from veluforge.resources import cache_directory
+from veluforge.sources.tree import render_tree
+
+Progress = Callable[[str], None]
+
+
+def plan_request(request: Request) -> Plan:
+    return make_plan(derive(request.spec), request.backend, request.keyspace, _record(request))
+
+
+def build(request: Request, directory: Path, progress: Progress = lambda _: None) -> Manifest:
+    """Nothing in `directory` changes until the new library has passed its checks."""
+    toolchain.compiler()
+    progress("planning")
+    plan = plan_request(request)
+    progress("generating sources")
+    files = render_tree(plan, progress)
+    manifest = _manifest(plan, files)
+    try:
+        check_destination(directory, manifest)
+        directory.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".veluforge-", dir=directory) as name:
+            staged = Path(name)
+            for path, content in {**files, FILE_NAME: manifest.to_bytes()}.items():
+                (staged / path).parent.mkdir(parents=True, exist_ok=True)
+                (staged / path).write_bytes(content)
+            _compile_and_check(staged, request, progress)
+            with _lock(directory):
+                edited = install(staged, directory, manifest)
+    except OSError as error:
+        raise InputError(f"cannot write the library to {directory}: {error.strerror}") from None
+    for kept in edited:
+        warnings.warn(f"a generated file had been edited; that version is now {kept}", stacklevel=2)
+    return manifest
+
+
+def _compile_and_check(staged: Path, request: Request, progress: Progress) -> None:
+    variables = {"CPPFLAGS": FLAVOURS[request.flavour]}
+    progress("compiling")
+    toolchain.make(staged, "all", "obj/selftest", variables=variables)
+    progress("running the self-test")
+    outcome = toolchain.make(staged, "check", variables=variables, check=False)
+    if outcome.status:
+        raise CheckError(f"the new library failed its self-test and was discarded:\n{outcome.last_lines()}")
+
+
+def _lock(directory: Path) -> FileLock:
+    locks = cache_directory() / "locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    return FileLock(locks / hashlib.sha256(bytes(directory.resolve())).hexdigest()[:32])
+
+
+def _record(request: Request) -> Record | None:
+    if request.record is None:
+        return None
+    where = f"the tuning record {request.record_path}"
+    try:
+        record = parse_record(request.record)
+    except InputError as error:
+        raise InputError(f"{where} cannot be used: {error}; delete it or tune again") from None
+    mismatches = record.mismatches(host_cpu().name, toolchain.compiler_version(), request.backend)
+    if record.p != request.spec.p:
+        mismatches.insert(0, "it is for another prime")
+    if mismatches:
+        warnings.warn(
+            f"{where} does not match: {'; '.join(mismatches)}. Tune again for the best speed", stacklevel=2
+        )
+    return record
+
+
+def _manifest(plan: Plan, files: dict[str, bytes]) -> Manifest:
+    parameters, space = plan.parameters, plan.key_space
+    described = ("name", "rule", "bounds", "batch_sizes", "batch_bounds", "bits")
+    return Manifest(
+        name=parameters.name,
+        prefix=parameters.prefix,
+        p=hex(parameters.p),
+        family=parameters.family,
+        backend=plan.backend,
+        degrees=list(parameters.degrees),
+        nonresidue=parameters.nonresidue,
+        start_a=None if parameters.start_a is None else hex(parameters.start_a),
+        key_space={key: getattr(space, key) for key in described} if space else None,
+        sources={path: digest(content) for path, content in files.items()},
+        products=[f"lib{parameters.prefix}.a", f"lib{parameters.prefix}.so"],
+    )

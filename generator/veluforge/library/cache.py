@@ -1,0 +1,69 @@
+"""The user's cache of built libraries. A hit imports none of the generator."""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from veluforge.errors import InputError
+from veluforge.library.request import Request
+from veluforge.resources import PACKAGE, RUNTIME, TEMPLATES, cache_directory
+
+_SEAL = "seal"
+_BUILD_SETTINGS = ("CC", "CFLAGS", "LDFLAGS", "OPENMP")
+# The other packages only use libraries.
+_GENERATING_PACKAGES = ("spec", "parameters", "plan", "programs", "sources", "library")
+
+
+def cached_library(request: Request, progress: Callable[[str], None] = lambda _: None) -> Path:
+    """The folder of this library, built first if it is missing or damaged."""
+    directory = cache_directory() / "libraries" / f"{request.spec.name}-{request.backend}-{_key(request)}"
+    if _is_whole(directory):
+        return directory
+
+    from filelock import FileLock
+
+    from veluforge.library.build import build
+
+    try:
+        directory.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{directory}.lock"):
+            if not _is_whole(directory):
+                shutil.rmtree(directory, ignore_errors=True)
+                build(request, directory, progress)
+                (directory / _SEAL).write_text(_seal(directory))
+    except OSError as error:
+        raise InputError(
+            f"cannot write to the cache {cache_directory()}: {error.strerror}; "
+            "set VELUFORGE_CACHE to another folder"
+        ) from None
+    return directory
+
+
+def _is_whole(directory: Path) -> bool:
+    try:
+        return (directory / _SEAL).read_bytes() == _seal(directory).encode()
+    except OSError:
+        return False
+
+
+def _seal(directory: Path) -> str:
+    loaded = [directory / "manifest.json", *sorted(directory.glob("lib*.so"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in loaded)).hexdigest()
+
+
+def _key(request: Request) -> str:
+    settings = [os.environ.get(name) for name in _BUILD_SETTINGS]
+    identity = [request.spec.to_toml(), str(request.keyspace), request.flavour, os.uname().machine, settings]
+    digest = hashlib.sha256(json.dumps([_generator_digest(), *identity]).encode() + (request.record or b""))
+    return digest.hexdigest()[:20]
+
+
+@functools.cache
+def _generator_digest() -> str:
+    files = [PACKAGE / "status.py", *RUNTIME.rglob("*.h"), *TEMPLATES.rglob("*.j2")]
+    files += [path for name in _GENERATING_PACKAGES for path in (PACKAGE / name).rglob("*.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()

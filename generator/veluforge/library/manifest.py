@@ -1,0 +1,48 @@
+"""manifest.json: what a library's folder holds, and what the binding needs to know of it."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from veluforge.errors import InputError
+
+FILE_NAME = "manifest.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    prefix: str
+    p: str  # hexadecimal
+    family: str
+    backend: str
+    degrees: list[int]
+    nonresidue: int
+    start_a: str | None  # hexadecimal
+    key_space: dict[str, Any] | None  # name, rule, bounds, batch_sizes, batch_bounds, bits
+    sources: dict[str, str]  # the SHA-256 of each generated file, by path
+    products: list[str]  # the files that compiling and checking add
+
+    @property
+    def shared_library(self) -> str:
+        return f"lib{self.prefix}.so"
+
+    def to_bytes(self) -> bytes:
+        return (json.dumps({"veluforge": FORMAT, **asdict(self)}, indent=1) + "\n").encode()
+
+
+def read_manifest(directory: Path) -> Manifest:
+    path = directory / FILE_NAME
+    try:
+        document = json.loads(path.read_bytes())
+        if document.pop("veluforge") == FORMAT:
+            return Manifest(**document)
+    except OSError as error:
+        raise InputError(
+            f"{directory} is not a built library: cannot read {FILE_NAME} ({error.strerror})"
+        ) from None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise InputError(f"{path} is not a manifest that this release of Veluforge can read")

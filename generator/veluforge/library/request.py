@@ -1,0 +1,59 @@
+"""What a build is asked for, settled enough to name its result without doing any of the work."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from veluforge.cpu import host_cpu
+from veluforge.errors import InputError
+from veluforge.library.toolchain import choose_backend
+from veluforge.resources import records_directory
+from veluforge.spec import Spec, read_spec
+
+SpecSource = str | int | os.PathLike[str] | Spec
+
+# The preprocessor flags of the diagnostic builds; see runtime/base/checks.h.
+FLAVOURS = {"release": "", "checked": "-DVELUFORGE_CHECKED", "counted": "-DVELUFORGE_COUNTED"}
+
+_LARGEST_RECORD_BYTES = 1 << 24
+
+
+@dataclass(frozen=True)
+class Request:
+    spec: Spec
+    backend: str
+    keyspace: str | None = None
+    record: bytes | None = None
+    record_path: Path | None = None
+    flavour: str = "release"
+
+
+def make_request(
+    source: SpecSource,
+    backend: str = "auto",
+    keyspace: str | None = None,
+    tuning: str | os.PathLike[str] | bool = True,
+    flavour: str = "release",
+) -> Request:
+    """`tuning` is a record's path, True for the one that the tuner keeps, if any, or False for none."""
+    spec = read_spec(source)
+    chosen = choose_backend(backend, spec.p)
+    if tuning is False or (tuning is True and not record_path(spec, chosen).exists()):
+        return Request(spec, chosen, keyspace, flavour=flavour)
+    path = record_path(spec, chosen) if tuning is True else Path(tuning)
+    return Request(spec, chosen, keyspace, _read_record(path), path, flavour)
+
+
+def record_path(spec: Spec, backend: str) -> Path:
+    """Where the tuner keeps its record for this prime, back end and CPU."""
+    digest = hashlib.sha256(f"{spec.p:x} {host_cpu().name}".encode()).hexdigest()[:16]
+    return records_directory() / f"p{spec.p.bit_length()}-{backend}-{digest}.json"
+
+
+def _read_record(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(_LARGEST_RECORD_BYTES)
+    except OSError as error:
+        raise InputError(f"cannot read the tuning record {path}: {error.strerror}") from None

@@ -1,0 +1,70 @@
+"""Finding the compiler and make, and choosing the back end for this machine."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from veluforge import process
+from veluforge.cpu import host_cpu
+from veluforge.errors import InputError, ToolError
+from veluforge.spec.wording import quoted, suggestion
+
+BACKENDS = ("asm", "portable", "fiat")
+MOST_ASSEMBLY_LIMBS = 144
+
+_INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
+
+
+def choose_backend(wanted: str, p: int) -> str:
+    """`auto` is the assembly where it can run, and portable C elsewhere."""
+    lack = host_cpu().lack_for_assembly()
+    if p.bit_length() > 64 * MOST_ASSEMBLY_LIMBS:
+        lack = f"p has more than {MOST_ASSEMBLY_LIMBS} limbs"
+    if wanted == "auto":
+        return "portable" if lack else "asm"
+    if wanted not in BACKENDS:
+        choices = ("auto", *BACKENDS)
+        raise InputError(
+            f"unknown back end {quoted(str(wanted))}{suggestion(str(wanted), choices)}; "
+            f"the choices are {', '.join(choices)}"
+        )
+    if wanted == "asm" and lack:
+        raise InputError(f"the asm back end cannot be used: {lack}; use the portable one")
+    return wanted
+
+
+def compiler() -> list[str]:
+    """The command in CC, or else clang, gcc or cc."""
+    if setting := os.environ.get("CC", "").strip():
+        try:
+            program, *flags = shlex.split(setting)
+        except ValueError as error:
+            raise ToolError(f"CC is {quoted(setting)}, which is not a command: {error}") from None
+        if found := shutil.which(program):
+            return [os.path.abspath(found), *flags]
+        raise ToolError(
+            f"the C compiler {quoted(program)} that CC names was not found; correct CC or unset it"
+        )
+    for name in ("clang", "gcc", "cc"):
+        if found := shutil.which(name):
+            return [os.path.abspath(found)]
+    raise ToolError(f"no C compiler was found; install clang or gcc ({_INSTALL}), or set CC")
+
+
+def compiler_version() -> str:
+    return process.run([*compiler(), "--version"]).stdout.partition("\n")[0].strip()
+
+
+def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bool = True) -> process.Outcome:
+    if not (program := shutil.which("gmake") or shutil.which("make")):
+        raise ToolError(f"make was not found; install GNU make ({_INSTALL})")
+    settings = [f"{name}={value}" for name, value in {"CC": shlex.join(compiler()), **variables}.items()]
+    return process.run(
+        [program, "-s", f"-j{os.cpu_count() or 1}", *settings, *targets],
+        directory=directory,
+        # Those of a make that started us must not reach this one.
+        environment={"MAKEFLAGS": "", "MFLAGS": ""},
+        check=check,
+    )

@@ -1,0 +1,45 @@
+"""Built libraries and the known-answer vectors."""
+
+import functools
+import json
+from pathlib import Path
+
+import pytest
+
+from veluforge.binding.families import open_library
+from veluforge.cpu import host_cpu
+from veluforge.library.cache import cached_library
+from veluforge.library.request import make_request
+
+VECTORS = Path(__file__).parent.parent / "vectors"
+BACKENDS = ("asm", "portable")
+
+
+def require_backend(backend):
+    if backend == "asm" and (lack := host_cpu().lack_for_assembly()):
+        pytest.skip(lack)
+
+
+@functools.cache
+def library(spec, backend="auto", keyspace=None, flavour="release"):
+    """The flavour "checked" traps on any broken contract of the runtime."""
+    require_backend(backend)
+    return open_library(cached_library(make_request(spec, backend, keyspace, False, flavour)))
+
+
+def vectors(kind, name):
+    """With each hexadecimal element as an int, and each pair of them as a tuple."""
+    return _decoded(json.loads((VECTORS / f"{kind}-{name}.json").read_text()))
+
+
+def _decoded(value, key=None):
+    if isinstance(value, dict):
+        return {name: _decoded(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        items = [_decoded(item, "element" if key in ("xQ", "xQ_out") else None) for item in value]
+        return tuple(items) if key in ("A", "A_out", "xP", "element") else items
+    return int(value, 16) if isinstance(value, str) and value.startswith("0x") else value
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)

@@ -1,0 +1,1 @@
+"""Measuring built libraries: what the tuner and the benchmarks share."""

@@ -1,0 +1,73 @@
+"""The two metrics. A judge gets candidates in the model's order, and keeps the first unless it is beaten."""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from veluforge.timing.counts import Counter
+from veluforge.timing.harness import Workload, ticks_per_second
+from veluforge.timing.sampling import calibrate
+from veluforge.tuning.race import MARGIN, Candidate, race
+
+_LEAST_SAMPLES, _MOST_SAMPLES = 16, 300
+_SAMPLES_PER_CANDIDATE = 4
+
+
+class Judge(Protocol):
+    def best(
+        self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
+    ) -> Candidate:
+        """Spends about `seconds` at most, and drops the last candidates if that is too short for all."""
+
+
+class ByTime:
+    def __init__(self, *, threaded: bool = False, margin: float = MARGIN) -> None:
+        self._margin = margin
+        # Work on one thread is charged only while it runs, whatever else the machine is doing.
+        self._by_thread_clock = not threaded and _thread_clock_is_fine()
+
+    def best(
+        self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
+    ) -> Candidate:
+        if len(candidates) == 1:
+            return candidates[0]
+        workloads = [workload(candidate) for candidate in candidates]
+        repeats, ticks = calibrate(workloads[0])
+        budget = min(
+            max(int(seconds * ticks_per_second() / (repeats * ticks)), _LEAST_SAMPLES), _MOST_SAMPLES
+        )
+
+        def sample(index: int) -> float:
+            start = time.thread_time_ns()
+            elapsed = workloads[index](repeats)
+            return max(1, time.thread_time_ns() - start if self._by_thread_clock else elapsed)
+
+        entrants = range(min(len(candidates), budget // _SAMPLES_PER_CANDIDATE))
+        return candidates[race(entrants, sample, budget, self._margin)]
+
+
+class ByProducts:
+    """Needs workloads on the counter's library. The result does not depend on any clock."""
+
+    def __init__(self, counter: Counter, inversion_products: float, products_per_second: float) -> None:
+        self._counter = counter
+        self._inversion_products = inversion_products
+        self._products_per_second = products_per_second
+
+    def best(
+        self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
+    ) -> Candidate:
+        costs: list[float] = []
+        for candidate in candidates:
+            counts = self._counter.count(workload(candidate))
+            costs.append(counts.products + counts.inv * self._inversion_products)
+            if sum(costs) > seconds * self._products_per_second:
+                break
+        return candidates[costs.index(min(costs))]
+
+
+@functools.cache
+def _thread_clock_is_fine() -> bool:
+    """Some kernels and sandboxes advance it only every few milliseconds."""
+    return len({time.thread_time_ns() for _ in range(20)}) > 10

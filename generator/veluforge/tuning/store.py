@@ -1,0 +1,82 @@
+"""A record's file, and the checkpoint beside it: a record that holds what has been measured so far."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from veluforge.errors import InputError
+from veluforge.files import write_atomically
+from veluforge.plan.record import FieldRecord, Record, parse_record
+
+
+class Store:
+    def __init__(self, path: Path, blank: Record) -> None:
+        """`blank` has the circumstances of this run, and no results."""
+        self.path = path
+        self.checkpoint = path.parent / f"{path.name}.partial"
+        self._blank = blank
+
+    def refuse_foreign_file(self) -> None:
+        with self._writing():
+            if self.path.exists() and not (
+                self.path.is_file() and (self.path.stat().st_size == 0 or _read(self.path))
+            ):
+                raise InputError(f"{self.path} is there and is not a tuning record; choose another file")
+
+    def resume(self) -> Record:
+        """What an interrupted run in the same circumstances had measured."""
+        saved = _read(self.checkpoint)
+        if (
+            saved
+            and _circumstances(saved) == _circumstances(self._blank)
+            and saved.threads == self._blank.threads
+        ):
+            return saved
+        return self._blank
+
+    def save(self, partial: Record) -> None:
+        with self._writing():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.checkpoint, partial.to_json().encode())
+
+    def finish(self, record: Record) -> Record:
+        """Writes the record, keeping an earlier one's steps for other thread counts and degrees."""
+        earlier = _read(self.path)
+        if earlier and _circumstances(earlier) == _circumstances(record):
+            record = _merged(earlier, record)
+        with self._writing():
+            write_atomically(self.path, record.to_json().encode())
+            self.checkpoint.unlink(missing_ok=True)
+        return record
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"cannot write the tuning record {self.path}: {error.strerror}; choose another file with -o"
+            ) from None
+
+
+def _read(path: Path) -> Record | None:
+    try:
+        return parse_record(path.read_bytes())
+    except (OSError, InputError):
+        return None
+
+
+def _circumstances(record: Record) -> tuple[object, ...]:
+    return record.p, record.cpu, record.compiler, record.backend, record.metric
+
+
+def _merged(earlier: Record, later: Record) -> Record:
+    fields = dict(earlier.fields)
+    for name, new in later.fields.items():
+        old = fields.get(name, FieldRecord()).steps
+        steps = {
+            degree: {**old.get(degree, {}), **new.steps.get(degree, {})} for degree in {*old, *new.steps}
+        }
+        fields[name] = replace(new, steps=steps)
+    return replace(later, threads=max(earlier.threads, later.threads), fields=fields)

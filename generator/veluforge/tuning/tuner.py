@@ -1,0 +1,218 @@
+"""A run of the tuner: the field code first, then the polynomial crossovers, then each degree."""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from veluforge.binding.native import Native, integer
+from veluforge.cpu import host_cpu
+from veluforge.errors import InputError, ToolError
+from veluforge.library import toolchain
+from veluforge.library.cache import cached_library
+from veluforge.library.request import Request, record_path
+from veluforge.parameters import derive
+from veluforge.plan.costs import product_costs, tick_costs
+from veluforge.plan.isogeny_model import IsogenyModel
+from veluforge.plan.planner import Plan, isogeny_model, main_field, make_plan, odd_degrees
+from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
+from veluforge.plan.steps import Crossovers, Steps
+from veluforge.spec.wording import quoted, suggestion
+from veluforge.status import MAX_THREADS
+from veluforge.timing.counts import Counter
+from veluforge.timing.harness import Workload
+from veluforge.timing.machine import available_cores
+from veluforge.timing.workloads import IsogenyRig, field_operation
+from veluforge.tuning import candidates, kernels
+from veluforge.tuning.judges import ByProducts, ByTime, Judge
+from veluforge.tuning.store import Store
+
+# Gets what is being tuned, and the share of the work that is done.
+Progress = Callable[[str, float], None]
+
+# The most that one choice should take.
+_FIELD_SECONDS = 1.0
+_CROSSOVER_SECONDS = 2.5
+_STEPS_SECONDS = 2.0
+_SCHEDULE_SECONDS = 1.0
+# The cost model's ticks, roughly.
+_TICKS_PER_SECOND = 2.6e9
+# An isogeny that the model expects to take longer is left to the model.
+_LONGEST_ISOGENY_SECONDS = 4
+_THREAD_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Outcome:
+    record: Record
+    path: Path
+    resumed: bool
+    steps: dict[int, Steps]  # what each tuned degree takes, given the run's threads
+    skipped: list[int]
+
+
+def tune(
+    request: Request,
+    threads: int = 1,
+    metric: str = "cycles",
+    output: Path | None = None,
+    progress: Progress = lambda stage, done: None,
+) -> Outcome:
+    """Writes the record to `output`, or to where builds look for it. The request's own record is ignored."""
+    _check_options(threads, metric)
+    request = replace(request, record=None, record_path=None)
+    blank = Record(
+        request.spec.p, host_cpu().name, toolchain.compiler_version(), request.backend, threads, metric
+    )
+    plan = make_plan(derive(request.spec), request.backend, request.keyspace)
+    store = Store(output or record_path(request.spec, request.backend), blank)
+    if output:
+        store.refuse_foreign_file()
+    start = store.resume()
+    store.save(start)
+    run = _Run(request, plan, store, start, progress)
+    steps, skipped = run.tune_all()
+    return Outcome(store.finish(run.record), store.path, start != blank, steps, skipped)
+
+
+def _check_options(threads: int, metric: str) -> None:
+    integer(threads, "threads", 1, MAX_THREADS)
+    if metric not in METRICS:
+        raise InputError(
+            f"unknown metric {quoted(metric)}{suggestion(metric, METRICS)}; "
+            f"the choices are {', '.join(METRICS)}"
+        )
+    if metric == "mults" and threads > 1:
+        raise InputError("threads never save multiplications; tune them by cycles")
+    if threads > (cores := available_cores()):
+        warnings.warn(
+            f"this machine has {cores} cores for {threads} threads, so the record will not suit a larger one",
+            stacklevel=3,
+        )
+
+
+class _Run:
+    """Each choice that `record` lacks is made, added to it and saved."""
+
+    def __init__(
+        self, request: Request, plan: Plan, store: Store, record: Record, progress: Progress
+    ) -> None:
+        self.record = record
+        self._request, self._plan, self._store, self._progress = request, plan, store, progress
+        self._ticks = self._costs = tick_costs(plan.parameters, plan.backend)
+        self._judge: Judge
+        progress("building the library", 0)
+        if record.metric == "mults":
+            counter = Counter(request)
+            self._native, self._costs = counter.native, product_costs(plan.parameters, plan.backend)
+            self._judge = ByProducts(counter, self._costs.inv, _TICKS_PER_SECOND / self._ticks.mul)
+        else:
+            self._native, self._judge = Native(cached_library(request)), ByTime()
+        if record.threads > 1 and not self._native.has_threads():
+            raise ToolError(
+                "the library was built without OpenMP; install libomp-dev, or tune for one thread"
+            )
+
+    def tune_all(self) -> tuple[dict[int, Steps], list[int]]:
+        if self.record.metric == "cycles":
+            self._progress("field arithmetic", 0)
+            self._tune_field_code()
+        for field in FIELDS:
+            if field not in self.record.fields:
+                self._progress(f"polynomials over {field}", 0)
+                self._keep_field(field, FieldRecord(self._best_crossovers(field)))
+        return self._tune_degrees(main_field(self._plan.parameters))
+
+    def _tune_field_code(self) -> None:
+        plan = self._plan
+        splittable = plan.backend == "asm" and plan.parameters.limbs >= kernels.LEAST_KARATSUBA_LIMBS
+        if splittable and not self.record.karatsuba_limbs:
+            p = plan.parameters.p
+            variants = kernels.karatsuba_variants(p, plan.karatsuba_limbs)
+            limbs = self._judge.best(
+                list(variants), lambda threshold: kernels.kernel_mix(p, variants[threshold]), _FIELD_SECONDS
+            )
+            self._keep(replace(self.record, karatsuba_limbs=limbs))
+        if self.record.karatsuba_limbs not in (None, plan.karatsuba_limbs):
+            # All that follows rests on the speed of the kernels.
+            self._progress("rebuilding with the faster kernels", 0)
+            choice = replace(self.record, inversion=None, legendre=None, fields={}).to_json().encode()
+            self._native = Native(cached_library(replace(self._request, record=choice)))
+        if not self.record.inversion:
+            inversion = self._best_power_method("inv", plan.invert_by_divsteps)
+            legendre = self._best_power_method("legendre", plan.legendre_by_divsteps)
+            self._keep(replace(self.record, inversion=inversion, legendre=legendre))
+
+    def _best_power_method(self, operation: str, by_divsteps: bool) -> str:
+        return self._judge.best(
+            ("divsteps", "power") if by_divsteps else ("power", "divsteps"),
+            lambda method: field_operation(self._native, "fp", f"{operation}_by_{method}"),
+            _FIELD_SECONDS,
+        )
+
+    def _best_crossovers(self, field: str) -> Crossovers:
+        modelled = isogeny_model(self._costs, field).crossovers
+        with IsogenyRig(self._native, field) as rig:
+
+            def best(choices: list[Crossovers], jobs: candidates.Jobs) -> Crossovers:
+                return self._judge.best(
+                    choices, lambda choice: rig.isogeny(*jobs, crossovers=choice), _CROSSOVER_SECONDS
+                )
+
+            chosen = best(*candidates.karatsuba_trial(modelled))
+            # Transforms do no field products, so counting would always choose them.
+            if self.record.metric == "mults":
+                return chosen
+            return best(*candidates.transform_trial(modelled, chosen.karatsuba_from))
+
+    def _tune_degrees(self, field: str) -> tuple[dict[int, Steps], list[int]]:
+        crossovers, threads = self.record.fields[field].crossovers, self.record.threads
+        model = isogeny_model(self._costs, field, crossovers)
+        clock = isogeny_model(self._ticks, field, crossovers)
+        degrees = odd_degrees(self._plan.parameters)
+        total, done = sum(map(math.log, degrees)), 0.0
+        chosen: dict[int, Steps] = {}
+        neighbour = None
+        with IsogenyRig(self._native, field, crossovers) as rig:
+            for degree in degrees:
+                self._progress(f"degree {degree}", done / total)
+                done += math.log(degree)
+                tuned = self.record.fields[field]
+                if not (found := tuned.steps.get(degree)):
+                    if not (found := self._best_steps(rig, model, clock, degree, neighbour)):
+                        continue
+                    self._keep_field(field, replace(tuned, steps={**tuned.steps, degree: found}))
+                neighbour, chosen[degree] = found[1], found[threads]
+        self._progress("done", 1)
+        return chosen, [degree for degree in degrees if degree not in chosen]
+
+    def _best_steps(
+        self, rig: IsogenyRig, model: IsogenyModel, clock: IsogenyModel, degree: int, neighbour: Steps | None
+    ) -> dict[int, Steps]:
+        """By thread count. Nothing if the degree is too large to measure."""
+
+        def feasible(choices: list[Steps]) -> list[Steps]:
+            limit = _LONGEST_ISOGENY_SECONDS * _TICKS_PER_SECOND
+            return [s for s in choices if clock.cost(degree, s) < limit and rig.memory(degree, s)]
+
+        def workload(steps: Steps) -> Workload:
+            return rig.isogeny((degree, steps))
+
+        if not (choices := feasible(candidates.serial_steps(model, degree, neighbour))):
+            return {}
+        serial, threads = self._judge.best(choices, workload, _STEPS_SECONDS), self.record.threads
+        if threads == 1:
+            return {1: serial}
+        shared = feasible(candidates.schedules(model, degree, serial, threads)) or [serial]
+        schedule = ByTime(threaded=True).best(shared, workload, _SCHEDULE_SECONDS)
+        # Threads take cores from other work, so they have to win clearly.
+        doubter = ByTime(threaded=True, margin=_THREAD_MARGIN)
+        return {1: serial, threads: doubter.best([serial, schedule], workload, _SCHEDULE_SECONDS)}
+
+    def _keep_field(self, field: str, tuned: FieldRecord) -> None:
+        self._keep(replace(self.record, fields={**self.record.fields, field: tuned}))
+
+    def _keep(self, record: Record) -> None:
+        self.record = record
+        self._store.save(record)

@@ -1,0 +1,47 @@
+"""C programs of the tests, built against a copy of a library's folder."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent.parent / "c"
+
+
+def require_compiler(name):
+    if shutil.which(name) is None:
+        pytest.skip(f"{name} is not installed")
+    return name
+
+
+def any_compiler():
+    return "clang" if shutil.which("clang") else require_compiler("gcc")
+
+
+def run(command, folder=None, environment=None, status=0):
+    outcome = subprocess.run(
+        [str(word) for word in command],
+        cwd=folder,
+        env={**os.environ, "MAKEFLAGS": "", **(environment or {})},
+        capture_output=True,
+        text=True,
+    )
+    assert outcome.returncode == status, outcome.stdout + outcome.stderr
+    return outcome
+
+
+def copy_sources(lib, folder):
+    return Path(shutil.copytree(lib.directory, folder, ignore=shutil.ignore_patterns("lib*.a", "lib*.so")))
+
+
+def run_program(lib, name, folder, flags=()):
+    """tests/c/NAME.c, in which P(x) is the library's PREFIX_x and UPPER(X) its macro."""
+    prefix = lib.name.lower().replace("-", "_")
+    macros = [f"-DP(x)={prefix}_##x", f"-DUPPER(x)={prefix.upper()}_##x", f'-DHEADER="include/{prefix}.h"']
+    strict = ["-std=c11", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread"]
+    shared = lib.directory / f"lib{prefix}.so"
+    sources = [PROGRAMS / f"{name}.c", shared, f"-Wl,-rpath,{lib.directory}", "-iquote", lib.directory]
+    run([any_compiler(), *strict, *macros, *flags, *sources, "-o", folder / name])
+    return run([folder / name]).stdout

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
+from veluforge.cli.specs import BSIDH_IS_BROKEN
 from veluforge.library.request import make_request
 
 
@@ -25,6 +26,8 @@ def build_command(
     request = make_request(spec_from(spec), backend, keyspace, tuning or not untuned)
     directory = output or Path("out") / request.spec.name
     manifest = build(request, directory, lambda stage: say(f"{request.spec.name}: {stage}"))
+    if manifest.family == "bsidh":
+        say(f"note: {BSIDH_IS_BROKEN}")
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
     print(
         f"Built {manifest.name} in {directory}: {manifest.backend} back end, {tuned}; its self-test passed."

@@ -4,8 +4,12 @@ import json
 import textwrap
 from collections.abc import Iterable
 
-from veluforge.cli.console import JsonOption, SpecArgument, print_table, spec_from
+from veluforge.cli.console import JsonOption, SpecArgument, print_table, say, spec_from
 from veluforge.spec import builtin_names, read_spec
+
+BSIDH_IS_BROKEN = (
+    "B-SIDH was broken in 2022; the bsidh family is for benchmarks and research, not for secrets"
+)
 
 
 def list_command() -> None:
@@ -15,6 +19,7 @@ def list_command() -> None:
         (s.name, s.p.bit_length(), s.family, " ".join(k.name for k in s.key_spaces) or "-") for s in specs
     ]
     print_table(("name", "bits", "family", "key spaces"), rows)
+    say(f"note: {BSIDH_IS_BROKEN}")
 
 
 def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
@@ -22,6 +27,8 @@ def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
     from veluforge.parameters import derive, describe
 
     parameters = derive(spec_from(spec))
+    if parameters.family == "bsidh":
+        say(f"note: {BSIDH_IS_BROKEN}")
     if as_json:
         print(json.dumps(describe(parameters), indent=2))
         return

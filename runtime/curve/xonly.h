@@ -5,7 +5,7 @@
 #ifndef VELUFORGE_CURVE_XONLY_H
 #define VELUFORGE_CURVE_XONLY_H
 
-#include "../field/fe.h"
+#include "../field/batch.h"
 
 /* (y : w) = (x - z : x + z), the y-coordinate on the twisted Edwards model. Additions and doublings read this. */
 typedef struct {
@@ -85,31 +85,75 @@ static inline void curve_select(curve *r, uint64_t mask, const curve *if_set, co
     fe_select(&r->c24, mask, &if_set->c24, &if_clear->c24);
 }
 
-static inline void ydbl(point *r, const ypoint *p, const curve *e)
+/* An addition and a doubling are each three stages of two products. */
+typedef struct {
+    point *result;
+    const ypoint *p, *q;     /* q is null for a doubling */
+    const point *difference; /* P - Q. If it is infinity or has x = 0, the result is (0 : 0) */
+} point_operation;
+
+#define MOST_POINT_OPERATIONS 4
+
+/* Independent operations, stage by stage. A result may be the same object as its own difference. */
+WORD_INLINE void point_operations(const point_operation *operation, size_t count, const curve *e)
 {
-    fe plus, minus, cross;
-    fe_sqr(&plus, &p->w);
-    fe_sqr(&minus, &p->y);
-    fe_sub(&cross, &plus, &minus);
-    fe_mul(&minus, &minus, &e->c24);
-    fe_mul(&r->z, &cross, &e->a24);
-    fe_mul(&r->x, &plus, &minus);
-    fe_add(&r->z, &r->z, &minus);
-    fe_mul(&r->z, &r->z, &cross);
+    fe u[MOST_POINT_OPERATIONS], v[MOST_POINT_OPERATIONS], cross[MOST_POINT_OPERATIONS];
+    EMPTY_BATCH(jobs);
+    REQUIRE(count <= MOST_POINT_OPERATIONS);
+    for (size_t n = 0; n < count; n++) {
+        const ypoint *p = operation[n].p, *q = operation[n].q;
+        if (q) {
+            batch_mul(&jobs, &u[n], &p->y, &q->w);
+            batch_mul(&jobs, &v[n], &p->w, &q->y);
+        } else {
+            batch_sqr(&jobs, &u[n], &p->w);
+            batch_sqr(&jobs, &v[n], &p->y);
+        }
+    }
+    batch_run(&jobs);
+    for (size_t n = 0; n < count; n++) {
+        if (operation[n].q) {
+            fe_addsub(&u[n], &v[n], &u[n], &v[n]);
+            batch_sqr(&jobs, &u[n], &u[n]);
+            batch_sqr(&jobs, &v[n], &v[n]);
+        } else {
+            fe_sub(&cross[n], &u[n], &v[n]);
+            batch_mul(&jobs, &v[n], &v[n], &e->c24);
+            batch_mul(&jobs, &operation[n].result->z, &cross[n], &e->a24);
+        }
+    }
+    batch_run(&jobs);
+    for (size_t n = 0; n < count; n++) {
+        point *r = operation[n].result;
+        if (operation[n].q) {
+            batch_mul(&jobs, &u[n], &u[n], &operation[n].difference->z);
+            batch_mul(&jobs, &r->z, &v[n], &operation[n].difference->x);
+        } else {
+            fe_add(&r->z, &r->z, &v[n]);
+            batch_mul(&jobs, &u[n], &u[n], &v[n]);
+            batch_mul(&jobs, &r->z, &r->z, &cross[n]);
+        }
+    }
+    batch_run(&jobs);
+    for (size_t n = 0; n < count; n++)
+        operation[n].result->x = u[n];
 }
 
-/* P + Q. If their difference is infinity or has x = 0, the result is (0 : 0). */
-static inline void yadd(point *r, const ypoint *p, const ypoint *q, const point *difference)
+OUT_OF_LINE void run_point_operations(const point_operation *operation, size_t count, const curve *e)
 {
-    fe u, v;
-    fe_mul(&u, &p->y, &q->w);
-    fe_mul(&v, &p->w, &q->y);
-    fe_addsub(&u, &v, &u, &v);
-    fe_sqr(&u, &u);
-    fe_sqr(&v, &v);
-    fe_mul(&u, &u, &difference->z);
-    fe_mul(&r->z, &v, &difference->x);
-    r->x = u;
+    point_operations(operation, count, e);
+}
+
+OUT_OF_LINE void ydbl(point *r, const ypoint *p, const curve *e)
+{
+    point_operations(&(point_operation){r, p, NULL, NULL}, 1, e);
+}
+
+OUT_OF_LINE void yadd(point *r, const ypoint *p, const ypoint *q, const point *difference)
+{
+    if (!q)
+        __builtin_unreachable();
+    point_operations(&(point_operation){r, p, q, difference}, 1, NULL);
 }
 
 static inline void multiple_dbl(multiple *r, const ypoint *p, const curve *e)
@@ -139,14 +183,13 @@ static inline void xadd(point *r, const point *p, const point *q, const point *d
     yadd(r, &left, &right, difference);
 }
 
-/* (P, Q) = (2P, P + Q) */
+/* (P, Q) = (2P, P + Q). The difference is another object than P. */
 static inline void xdbladd(point *p, point *q, const point *difference, const curve *e)
 {
     ypoint left, right;
     ypoint_of(&left, p);
     ypoint_of(&right, q);
-    yadd(q, &left, &right, difference);
-    ydbl(p, &left, e);
+    run_point_operations((point_operation[]){{q, &left, &right, difference}, {p, &left, NULL, NULL}}, 2, e);
 }
 
 /* j = 256 (A^2 - 3)^3 / (A^2 - 4), as (x : z). */

@@ -37,8 +37,8 @@
 #define fe_acc_sub FE(acc_sub)       /* (t, u, v) */
 #define fe_acc_reduce FE(acc_reduce) /* (r, t); t is left as it is */
 
-/* r = the sum of a[k]*b[k] over k < count, for count >= 1. */
-static inline void fe_dot(fe *r, const fe *a, const fe *b, size_t count)
+/* r = the sum of a[k]*b[k*b_step] over k < count, for count >= 1. */
+static inline void fe_dot(fe *r, const fe *a, const fe *b, size_t count, ptrdiff_t b_step)
 {
     if (count == 1) {
         fe_mul(r, a, b);
@@ -47,7 +47,7 @@ static inline void fe_dot(fe *r, const fe *a, const fe *b, size_t count)
     fe_acc sum;
     fe_acc_mul(&sum, a, b);
     for (size_t k = 1; k < count; k++)
-        fe_acc_muladd(&sum, a + k, b + k);
+        fe_acc_muladd(&sum, a + k, b + (ptrdiff_t)k * b_step);
     fe_acc_reduce(r, &sum);
 }
 

@@ -9,72 +9,115 @@
 
 #include "kernel.h"
 
-/* Divides each y by its w, with one inversion for all. `products` has room for `count`. */
-static void normalise(ypoint *points, size_t count, fe *products)
+/* Replaces `count` values by their inverses, with one inversion, up and down a tree. `spare` has room for
+ * count + 32 values. */
+static void invert_all(fe *values, size_t count, fe *spare)
 {
-    fe inverse, own;
-    products[0] = points[0].w;
-    for (size_t n = 1; n < count; n++)
-        fe_mul(&products[n], &products[n - 1], &points[n].w);
-    fe_inv(&inverse, &products[count - 1]);
-    for (size_t n = count - 1; n > 0; n--) {
-        fe_mul(&own, &inverse, &products[n - 1]);
-        fe_mul(&inverse, &inverse, &points[n].w);
-        fe_mul(&points[n].y, &points[n].y, &own);
+    if (count == 1) {
+        fe_inv(values, values);
+        return;
     }
-    fe_mul(&points[0].y, &points[0].y, &inverse);
+    size_t pairs = count / 2, upper = count - pairs;
+    EMPTY_BATCH(jobs);
+    for (size_t n = 0; n < pairs; n++)
+        batch_mul(&jobs, &spare[n], &values[n], &values[upper + n]);
+    if (upper > pairs)
+        spare[pairs] = values[pairs];
+    batch_run(&jobs);
+    invert_all(spare, upper, spare + upper);
+    for (size_t n = 0; n < pairs; n++) {
+        fe_swap(&values[n], &values[upper + n], ~UINT64_C(0));
+        batch_mul(&jobs, &values[n], &values[n], &spare[n]);
+        batch_mul(&jobs, &values[upper + n], &values[upper + n], &spare[n]);
+    }
+    if (upper > pairs)
+        values[pairs] = spare[pairs];
+    batch_run(&jobs);
 }
 
-/* row[n] = lower[floor(n/2)] * lower[ceil(n/2)], where `lower` is the row itself. */
-static inline void monomial_from_halves(fe *row, size_t n)
+/* Divides each y by its w. */
+static void normalise(ypoint *points, size_t count, scratch memory)
 {
-    if (n % 2)
-        fe_mul(&row[n], &row[n / 2], &row[n / 2 + 1]);
-    else
-        fe_sqr(&row[n], &row[n / 2]);
+    fe *inverses = TAKE(&memory, fe, 2 * count + 32);
+    for (size_t n = 0; n < count; n++)
+        inverses[n] = points[n].w;
+    invert_all(inverses, count, inverses + count);
+    EMPTY_BATCH(jobs);
+    for (size_t n = 0; n < count; n++)
+        batch_mul(&jobs, &points[n].y, &points[n].y, &inverses[n]);
+    batch_run(&jobs);
 }
 
-static void projective_monomials(fe *row, size_t degree, const ypoint *p)
+/* In each of `count` rows, entries `end` - 1 down to `start` become products of the two at half their index. */
+static void monomials_from_halves(fe *rows, size_t count, size_t stride, size_t start, size_t end)
 {
-    fe t, u;
-    fe_sqr(&t, &p->y);
-    fe_sqr(&u, &p->w);
-    row[0] = u;
-    row[1] = t;
-    for (int bit = 62 - __builtin_clzll(degree); bit >= 0; bit--) {
-        size_t reached = degree >> bit & ~(size_t)1;
-        for (size_t n = reached + 1; n-- > 0;)
-            monomial_from_halves(row, n);
-        if (degree >> bit & 1) {
-            fe_mul(&row[reached + 1], &row[reached], &t);
-            for (size_t n = 0; n <= reached; n++)
-                fe_mul(&row[n], &row[n], &u);
+    EMPTY_BATCH(jobs);
+    for (size_t n = end; n-- > start;) {
+        for (fe *row = rows; row < rows + count * stride; row += stride) {
+            if (n % 2)
+                batch_mul(&jobs, &row[n], &row[n / 2], &row[n / 2 + 1]);
+            else
+                batch_sqr(&jobs, &row[n], &row[n / 2]);
         }
     }
+    batch_run(&jobs);
+}
+
+/* Each bit of the degree doubles that of the rows, and then may add one. */
+static void projective_monomials(fe *rows, const ypoint *points, size_t count, size_t degree, scratch memory)
+{
+    size_t stride = degree + 1;
+    ypoint *squares = TAKE(&memory, ypoint, count);
+    EMPTY_BATCH(jobs);
+    for (size_t i = 0; i < count; i++) {
+        batch_sqr(&jobs, &squares[i].y, &points[i].y);
+        batch_sqr(&jobs, &squares[i].w, &points[i].w);
+    }
+    batch_run(&jobs);
+    for (size_t i = 0; i < count; i++) {
+        rows[i * stride] = squares[i].w;
+        rows[i * stride + 1] = squares[i].y;
+    }
+    for (int bit = 62 - __builtin_clzll(degree); bit >= 0; bit--) {
+        size_t reached = degree >> bit & ~(size_t)1;
+        monomials_from_halves(rows, count, stride, 0, reached + 1);
+        for (size_t i = 0; i < count && degree >> bit & 1; i++) {
+            fe *row = rows + i * stride;
+            batch_mul(&jobs, &row[reached + 1], &row[reached], &squares[i].y);
+            for (size_t n = 0; n <= reached; n++)
+                batch_mul(&jobs, &row[n], &row[n], &squares[i].w);
+        }
+        batch_run(&jobs);
+    }
+}
+
+static void square_ordinates(fe *out, size_t stride, const ypoint *points, size_t count)
+{
+    EMPTY_BATCH(jobs);
+    for (size_t n = 0; n < count; n++)
+        batch_sqr(&jobs, &out[n * stride], &points[n].y);
+    batch_run(&jobs);
 }
 
 static void prepare_part(const kernel *k, size_t part, scratch memory)
 {
     size_t start = part_start(k, part), count = part_start(k, part + 1) - start, degree = k->plan.j;
     ypoint *giants = k->giants + start;
-    fe *spare = TAKE(&memory, fe, count);
     if (k->plan.method != METHOD_TABLE)
-        normalise(giants, count, spare);
+        normalise(giants, count, memory);
     if (k->plan.method == METHOD_TREE) {
-        for (size_t n = 0; n < count; n++)
-            fe_sqr(&spare[n], &giants[n].y);
-        remainder_tree_build(&k->trees[part], spare, &k->tools, memory);
+        fe *roots = TAKE(&memory, fe, count);
+        square_ordinates(roots, 1, giants, count);
+        remainder_tree_build(&k->trees[part], roots, &k->tools, memory);
         return;
     }
-    for (size_t n = 0; n < count; n++) {
-        fe *row = k->table + (start + n) * (degree + 1);
-        if (k->plan.method == METHOD_TABLE) {
-            projective_monomials(row, degree, &giants[n]);
-        } else {
-            fe_sqr(&row[1], &giants[n].y);
-            for (size_t power = 2; power <= degree; power++)
-                monomial_from_halves(row, power);
-        }
+    fe *rows = k->table + start * (degree + 1);
+    if (k->plan.method == METHOD_TABLE) {
+        projective_monomials(rows, giants, count, degree, memory);
+    } else {
+        square_ordinates(rows + 1, degree + 1, giants, count);
+        for (size_t known = 1; known < degree; known *= 2)
+            monomials_from_halves(rows, count, degree + 1, known + 1, smaller(2 * known, degree) + 1);
     }
 }
 
@@ -86,21 +129,21 @@ static void evaluate_on_part(fe *values, const kernel *k, size_t part, fe *f, si
     if (k->plan.method == METHOD_TREE) {
         if (length == degree)
             fe_set_zero(&f[degree]);
-        for (size_t n = 0; 2 * n < degree; n++)
-            fe_swap(&f[n], &f[degree - n], ~UINT64_C(0));
+        poly_reverse(f, degree + 1);
         remainder_tree_evaluate(values, &k->trees[part], f, &k->tools, memory);
         return;
     }
-    for (size_t n = 0; n < count; n++) {
-        const fe *row = k->table + (start + n) * (degree + 1);
-        if (k->plan.method == METHOD_TABLE) {
-            fe_dot(&values[n], f, row, length);
-        } else if (length == 1) {
-            values[n] = f[0];
-        } else {
-            fe_dot(&values[n], f + 1, row + 1, length - 1);
+    /* The affine table has no column for t^0. */
+    size_t skipped = k->plan.method == METHOD_AFFINE_TABLE;
+    EMPTY_BATCH(jobs);
+    for (size_t n = 0; n < count && length > skipped; n++)
+        batch_dot(&jobs, &values[n], f + skipped, k->table + (start + n) * (degree + 1) + skipped, length - skipped, 1);
+    batch_run(&jobs);
+    for (size_t n = 0; n < count && skipped; n++) {
+        if (length > 1)
             fe_add(&values[n], &values[n], &f[0]);
-        }
+        else
+            values[n] = f[0];
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef VELUFORGE_ISOGENY_HANDLE_H
 #define VELUFORGE_ISOGENY_HANDLE_H
 
-#include "velu.h"
+#include "kernel_polynomial.h"
 
 static inline void handle_release(kernel_handle *handle)
 {
@@ -64,15 +64,9 @@ static inline int handle_apply(kernel_handle *handle, curve *codomain, point *po
 
 static inline int handle_kernel_polynomial(kernel_handle *handle, fe *values, const point *points, size_t count)
 {
-    int status = handle->started ? OK : ERROR_NO_KERNEL;
-    for (size_t done = 0; done < count && !status; done += 2) {
-        kernel_values pair[2];
-        size_t taken = smaller(2, count - done);
-        status = kernel_values_at(pair, handle->memory, points + done, taken);
-        for (size_t n = 0; n < taken && !status; n++)
-            values[done + n] = pair[n].direct;
-    }
-    return handle_outcome(handle, status);
+    if (!handle->started)
+        return ERROR_NO_KERNEL;
+    return handle_outcome(handle, kernel_polynomial_values(values, handle->memory, points, count));
 }
 
 static inline int check_kernel_vartime(const curve *e, const point *generator, uint32_t degree)

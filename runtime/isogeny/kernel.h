@@ -17,8 +17,10 @@
 
 /* A longer K is cut into stretches, so that a call can be cancelled between them. */
 #define LONGEST_STRETCH 8192
-/* With threads, this many of the codomain and the images share their phases. */
-#define JOBS_AT_ONCE 4
+/* This many of the codomain and the images share their phases, and so the threads and lanes. */
+#define JOBS_AT_ONCE 8
+/* The factors from K that each job has in hand at a time. */
+#define STRETCH_BLOCK 16
 
 /* What the biquadratic needs of a multiple (Y : W) in J, with T = Y^2 and U = W^2. */
 typedef struct {
@@ -27,22 +29,31 @@ typedef struct {
     fe cross;        /* 2*Y*W */
 } baby_step;
 
-/* For a point (X : Z) and the kernel polynomial h, one multiple of h(X, Z) and of h(-Z, -X). The multiplier does
- * not depend on the point. For the codomain, one multiple of h(1, 1) and of h(-1, 1), up to sign. */
-typedef struct {
-    fe direct, reversed;
-} kernel_values;
+/* A binding with several keys in lanes has a degree for each, and brings its own. */
+#ifndef FE_HAS_SECRET_DEGREE
+typedef uint32_t secret_degree;
+
+/* Both give a mask. */
+static inline uint64_t degree_exceeds(const secret_degree *degree, uint64_t bound)
+{
+    return word_mask(word_less(bound, *degree));
+}
+
+static inline uint64_t degree_has_bit(const secret_degree *degree, int bit)
+{
+    return word_mask(*degree >> bit & 1);
+}
+#endif
 
 /* The degree lies between two public bounds. If they differ it is secret, and time does not depend on it. */
 typedef struct {
     uint32_t least, greatest;
     steps plan;
     size_t rest_count, rest_certain, rest_stretches; /* #K for the greatest and the least degree */
-    size_t jobs_at_once;
     poly_tools tools;
     team workers;
 
-    uint32_t degree;
+    secret_degree degree;
     curve domain;
     fe d;
     point generator;
@@ -53,8 +64,8 @@ typedef struct {
     fe *table;             /* for each of I, a row of monomials in its t */
     remainder_tree *trees; /* one for each part of I */
 
-    fe *polynomials, *evaluations; /* of the jobs in hand */
-    kernel_values *partials;
+    /* Of the jobs in hand. Each has two rows of evaluations, and of partial products. */
+    fe *polynomials, *evaluations, *partials;
 } kernel;
 
 static inline size_t part_start(const kernel *k, size_t part)
@@ -72,16 +83,30 @@ static inline size_t stretch_start(const kernel *k, size_t stretch)
     return share_start(k->rest_count, k->rest_stretches, stretch);
 }
 
+/* Where it is not evaluated, I is cut into as many stretches as J has slices. */
+static inline size_t giant_stretch_start(const kernel *k, size_t stretch)
+{
+    return share_start(k->plan.i, k->plan.slices, stretch);
+}
+
+static inline size_t partial_count(const kernel *k)
+{
+    return k->plan.slices + k->rest_stretches;
+}
+
 static inline uint64_t worker_bytes(const kernel *k)
 {
+    uint64_t bytes = scratch_rounded(sizeof(fe) * 2 * JOBS_AT_ONCE * (smaller(STRETCH_BLOCK, k->rest_count) + 2)) +
+                     scratch_rounded(sizeof(ypoint) * JOBS_AT_ONCE);
     if (!k->plan.j)
-        return 0;
+        return bytes;
     size_t length = k->plan.j + 1, points = (k->plan.i + k->plan.parts - 1) / k->plan.parts;
     uint64_t product = poly_mul_in_place_bytes(&k->tools, 2 * length);
-    uint64_t evaluation = scratch_rounded(sizeof(fe) * (uint64_t)larger(length, points));
+    uint64_t evaluation = scratch_rounded(sizeof(fe) * (2 * (uint64_t)larger(length, points) + 32));
     if (k->plan.method == METHOD_TREE)
         evaluation += remainder_tree_bytes(points, length, &k->tools);
-    return product > evaluation ? product : evaluation;
+    bytes = product > bytes ? product : bytes;
+    return evaluation > bytes ? evaluation : bytes;
 }
 
 /* Gives the kernel its memory. The steps are complete, and fit the least degree. */
@@ -93,11 +118,10 @@ static void kernel_in(kernel *k, scratch *memory, const context *ctx, const step
     k->greatest = greatest;
     k->plan = *plan;
     k->plan.parts = (uint32_t)smaller(plan->parts, i);
-    k->plan.slices = (uint32_t)smaller(plan->slices, j);
+    k->plan.slices = (uint32_t)smaller(plan->slices, smaller(i, j));
     k->rest_count = greatest / 2 - 2 * i * j;
     k->rest_certain = least / 2 - 2 * i * j;
     k->rest_stretches = smaller(k->rest_count, larger(j ? 1 : plan->slices, k->rest_count / LONGEST_STRETCH));
-    k->jobs_at_once = plan->threads > 1 ? JOBS_AT_ONCE : 1;
 
     size_t longest = larger(j + 1, plan->method == METHOD_TREE ? i : 0);
     k->tools = (poly_tools){plan->karatsuba_from, plan->transform_from, 0, NULL};
@@ -122,9 +146,9 @@ static void kernel_in(kernel *k, scratch *memory, const context *ctx, const step
     } else {
         k->table = TAKE(memory, fe, (uint64_t)i * (j + 1));
     }
-    k->polynomials = TAKE(memory, fe, (uint64_t)k->jobs_at_once * 3 * j);
-    k->evaluations = TAKE(memory, fe, (uint64_t)k->jobs_at_once * 2 * i);
-    k->partials = TAKE(memory, kernel_values, k->jobs_at_once * (k->plan.parts + k->rest_stretches));
+    k->polynomials = TAKE(memory, fe, (uint64_t)JOBS_AT_ONCE * 3 * j);
+    k->evaluations = TAKE(memory, fe, (uint64_t)JOBS_AT_ONCE * 2 * i);
+    k->partials = TAKE(memory, fe, JOBS_AT_ONCE * 2 * partial_count(k));
 }
 
 static inline uint64_t kernel_bytes(const steps *plan, uint32_t least, uint32_t greatest)

@@ -4,50 +4,107 @@
 
 #include "kernel.h"
 
-/* `count` multiples a step apart, from `first`, whose predecessor is `before` up to sign. */
-static void progression(ypoint *out, size_t count, const multiple *first, const point *before, const ypoint *step)
+/* Multiples a step apart. BATCH_POINTS of them are found at once, each from the one that many steps before. */
+typedef struct {
+    ypoint *members;
+    point recent[2 * BATCH_POINTS]; /* member n is at n mod 2*BATCH_POINTS */
+    ypoint stride;
+    const curve *e;
+} progression;
+
+static inline point *recent_member(progression *run, size_t n)
 {
-    point last[2] = {*before, first->x_form};
-    if (count)
-        out[0] = first->y_form;
-    for (size_t n = 1; n < count; n++) {
-        point *next = &last[(n + 1) % 2];
-        yadd(next, &out[n - 1], step, next);
-        ypoint_of(&out[n], next);
+    return &run->recent[n % (2 * BATCH_POINTS)];
+}
+
+/* Members `start` up to `end`, at most `width` of them, where the stride is `width` steps. If member 0 is `offset`
+ * half-steps from infinity, a difference before it is the mirror image of a member; infinity calls for a doubling. */
+static void progression_extend(progression *run, size_t start, size_t end, size_t width, size_t offset)
+{
+    point_operation operation[BATCH_POINTS];
+    for (size_t n = start; n < end; n++) {
+        size_t difference = offset && n < 2 * width ? 2 * width - n - offset : n - 2 * width;
+        const ypoint *stride = offset == 2 && n + 1 == 2 * width ? NULL : &run->stride;
+        operation[n - start] = (point_operation){recent_member(run, n), &run->members[n - width], stride,
+                                                 recent_member(run, difference)};
+    }
+    run_point_operations(operation, end - start, run->e);
+    for (size_t n = start; n < end; n++)
+        ypoint_of(&run->members[n], recent_member(run, n));
+}
+
+static inline void double_stride(progression *run)
+{
+    point doubled;
+    ydbl(&doubled, &run->stride, run->e);
+    ypoint_of(&run->stride, &doubled);
+}
+
+/* `count` multiples from `first`, which is half of the step, or the step itself if `step` is null. */
+static void progression_from_origin(ypoint *out, size_t count, const multiple *first, const ypoint *step,
+                                    const curve *e)
+{
+    if (!count)
+        return;
+    progression run;
+    run.members = out;
+    run.e = e;
+    run.recent[0] = first->x_form;
+    out[0] = first->y_form;
+    for (size_t n = 1; n < count;) {
+        size_t width = smaller(n, BATCH_POINTS);
+        if (n == width && !step)
+            run.stride = out[n - 1];
+        else if (n == 1)
+            run.stride = *step;
+        else if (n == width)
+            double_stride(&run);
+        progression_extend(&run, n, smaller(n + width, count), width, step ? 1 : 2);
+        n += width;
     }
 }
 
-/* The first `count` multiples of a point, where no addition can give the second. */
-static void first_multiples(ypoint *out, size_t count, const multiple *step, const curve *e)
+/* `count` multiples from `first`, whose predecessor is `before`. */
+static void progression_from(ypoint *out, size_t count, const multiple *first, const point *before,
+                             const ypoint *step, const curve *e)
 {
-    if (count)
-        out[0] = step->y_form;
-    if (count > 1) {
-        multiple second;
-        multiple_dbl(&second, &step->y_form, e);
-        progression(out + 1, count - 1, &second, &step->x_form, &step->y_form);
-    }
+    progression run = {.members = out, .stride = *step, .e = e};
+    run.recent[0] = first->x_form;
+    run.recent[2 * BATCH_POINTS - 1] = *before;
+    out[0] = first->y_form;
+    size_t n = 1;
+    for (; n < smaller(count, 2 * BATCH_POINTS); n++)
+        progression_extend(&run, n, n + 1, 1, 0);
+    for (size_t width = 1; width < BATCH_POINTS && n < count; width *= 2)
+        double_stride(&run);
+    for (; n < count; n += BATCH_POINTS)
+        progression_extend(&run, n, smaller(n + BATCH_POINTS, count), BATCH_POINTS, 0);
 }
 
+/* With T = Y^2 and U = W^2, (a - d)*U is alpha + d*beta and (a - d)*T is alpha + a*beta. */
 static void find_baby_steps(const kernel *k, size_t start, size_t end)
 {
+    EMPTY_BATCH(jobs);
     for (size_t j = start; j < end; j++) {
-        const ypoint *p = &k->babies[j];
         baby_step *out = &k->baby_steps[j];
-        fe t, u, d_beta;
-        fe_sqr(&t, &p->y);
-        fe_sqr(&u, &p->w);
-        fe_add(&out->cross, &p->y, &p->w);
-        fe_sqr(&out->cross, &out->cross);
-        fe_addsub(&out->top, &out->beta, &t, &u);
+        fe_add(&out->cross, &k->babies[j].y, &k->babies[j].w);
+        batch_sqr(&jobs, &out->cross, &out->cross);
+        batch_sqr(&jobs, &out->bottom, &k->babies[j].y);
+        batch_sqr(&jobs, &out->alpha, &k->babies[j].w);
+    }
+    batch_run(&jobs);
+    for (baby_step *out = k->baby_steps + start; out < k->baby_steps + end; out++) {
+        fe_addsub(&out->top, &out->beta, &out->bottom, &out->alpha);
         fe_sub(&out->cross, &out->cross, &out->top);
-        /* (a - d)*U = alpha + d*beta and (a - d)*T = alpha + a*beta */
-        fe_mul(&t, &t, &k->domain.c24);
-        fe_mul(&u, &u, &k->domain.c24);
-        fe_mul(&d_beta, &out->beta, &k->d);
-        fe_sub(&out->alpha, &u, &d_beta);
-        fe_sub(&out->top, &d_beta, &out->alpha);
-        fe_sub(&out->bottom, &t, &out->alpha);
+        batch_mul(&jobs, &out->bottom, &out->bottom, &k->domain.c24);
+        batch_mul(&jobs, &out->alpha, &out->alpha, &k->domain.c24);
+        batch_mul(&jobs, &out->top, &out->beta, &k->d);
+    }
+    batch_run(&jobs);
+    for (baby_step *out = k->baby_steps + start; out < k->baby_steps + end; out++) {
+        fe_sub(&out->alpha, &out->alpha, &out->top);
+        fe_sub(&out->top, &out->top, &out->alpha);
+        fe_sub(&out->bottom, &out->bottom, &out->alpha);
         fe_sub(&out->bottom, &out->bottom, &out->alpha);
     }
 }
@@ -61,12 +118,12 @@ static void all_multiples_task(const void *work, size_t index, scratch memory)
     multiple one, two, giant, stride;
     multiple_of(&one, &k->generator);
     if (!j) {
-        first_multiples(k->rest, k->rest_count, &one, &k->domain);
+        progression_from_origin(k->rest, k->rest_count, &one, NULL, &k->domain);
         return;
     }
     multiple_dbl(&two, &one.y_form, &k->domain);
-    first_multiples(k->rest, k->rest_count, &two, &k->domain);
-    progression(k->babies, j, &one, &one.x_form, &two.y_form);
+    progression_from_origin(k->rest, k->rest_count, &two, NULL, &k->domain);
+    progression_from_origin(k->babies, j, &one, &two.y_form, &k->domain);
     find_baby_steps(k, 0, j);
 
     if (j == 1)
@@ -77,7 +134,7 @@ static void all_multiples_task(const void *work, size_t index, scratch memory)
         multiple_add(&giant, &k->babies[j / 2], &k->babies[j / 2 - 1], &two.x_form);
     if (k->plan.i > 1)
         multiple_dbl(&stride, &giant.y_form, &k->domain);
-    progression(k->giants, k->plan.i, &giant, &giant.x_form, &stride.y_form);
+    progression_from_origin(k->giants, k->plan.i, &giant, &stride.y_form, &k->domain);
 }
 
 static void multiple_by_ladder(multiple *r, const kernel *k, uint64_t scalar)
@@ -91,17 +148,16 @@ static void stretch(const kernel *k, ypoint *members, size_t start, size_t end, 
 {
     multiple stride, member, before;
     multiple_by_ladder(&stride, k, step);
-    if (!start && first == step) {
-        first_multiples(members, end, &stride, &k->domain);
-        return;
-    }
     multiple_by_ladder(&member, k, first + start * step);
-    if (start)
+    if (start) {
         multiple_by_ladder(&before, k, first + (start - 1) * step);
-    progression(members + start, end - start, &member, start ? &before.x_form : &member.x_form, &stride.y_form);
+        progression_from(members + start, end - start, &member, &before.x_form, &stride.y_form, &k->domain);
+    } else {
+        progression_from_origin(members, end, &member, first == step ? NULL : &stride.y_form, &k->domain);
+    }
 }
 
-/* A slice of J, a stretch of I or a stretch of K. I has as many stretches as J has slices. */
+/* A slice of J, a stretch of I or a stretch of K. */
 static void stretch_task(const void *work, size_t index, scratch memory)
 {
     (void)memory;
@@ -111,9 +167,7 @@ static void stretch_task(const void *work, size_t index, scratch memory)
         stretch(k, k->babies, slice_start(k, index), slice_start(k, index + 1), 1, 2);
         find_baby_steps(k, slice_start(k, index), slice_start(k, index + 1));
     } else if ((index -= slices) < slices) {
-        size_t start = share_start(k->plan.i, slices, index), end = share_start(k->plan.i, slices, index + 1);
-        if (start < end)
-            stretch(k, k->giants, start, end, 2 * j, 4 * j);
+        stretch(k, k->giants, giant_stretch_start(k, index), giant_stretch_start(k, index + 1), 2 * j, 4 * j);
     } else {
         index -= slices;
         stretch(k, k->rest, stretch_start(k, index), stretch_start(k, index + 1), j ? 2 : 1, j ? 2 : 1);
@@ -121,7 +175,7 @@ static void stretch_task(const void *work, size_t index, scratch memory)
 }
 
 /* Starts the isogeny of a generator whose order is `degree`, on a kernel that has its memory. */
-static int kernel_start(kernel *k, const curve *e, const point *generator, uint32_t degree)
+static int kernel_start(kernel *k, const curve *e, const point *generator, secret_degree degree)
 {
     k->degree = degree;
     k->domain = *e;

@@ -1,10 +1,10 @@
 /* The kernel polynomial's values for a few jobs at once, each a point or the codomain, in phases of tasks:
  *
  *   factors   the table or tree of each part of I, if not yet there; for each job, the product of the biquadratics
- *             over each slice of J, and the product over each stretch of K
+ *             over each slice of J; for each stretch of K, the jobs' products over it
  *   joins     the slices' products multiplied in pairs, until each job has one polynomial
  *   values    for each job, its two polynomials in t on each part of I
- *   products  for each job and part, the product of those values
+ *   products  for each stretch of I, the jobs' products of those values
  */
 #ifndef VELUFORGE_ISOGENY_RESULTANTS_H
 #define VELUFORGE_ISOGENY_RESULTANTS_H
@@ -18,28 +18,30 @@ typedef struct {
     size_t point_count, count;
     size_t parts_to_prepare;
     size_t joined; /* slices in each polynomial so far */
-} jobs;
+} job_group;
 
 /* For each of J, a point has a factor of degree 2 in y, and the codomain one of degree 1. */
-static inline size_t factor_degree(const jobs *work, size_t job)
+static inline size_t factor_degree(const job_group *work, size_t job)
 {
     return job < work->point_count ? 2 : 1;
 }
 
-static inline fe *slice_polynomial(const jobs *work, size_t job, size_t slice)
+static inline fe *slice_polynomial(const job_group *work, size_t job, size_t slice)
 {
     const kernel *k = work->k;
     return k->polynomials + job * 3 * k->plan.j + slice_start(k, slice) * (factor_degree(work, job) + 1);
 }
 
-static inline size_t slices_length(const jobs *work, size_t job, size_t first, size_t end)
+static inline size_t slices_length(const job_group *work, size_t job, size_t first, size_t end)
 {
     return (slice_start(work->k, end) - slice_start(work->k, first)) * factor_degree(work, job) + 1;
 }
 
-static inline kernel_values *job_partials(const jobs *work, size_t job)
+/* Moves the first value of each of the jobs' rows to their partial products. */
+static inline void keep_partials(const job_group *work, size_t partial, const fe *rows, size_t stride)
 {
-    return work->k->partials + job * (work->k->plan.parts + work->k->rest_stretches);
+    for (size_t row = 0; row < 2 * work->count; row++)
+        work->k->partials[row * partial_count(work->k) + partial] = rows[row * stride];
 }
 
 /* With S = Y^2 and V = W^2 for the point, the biquadratic in the y of I is
@@ -47,22 +49,30 @@ static inline kernel_values *job_partials(const jobs *work, size_t job)
 static void point_factors(fe *factors, const kernel *k, const point *p, size_t start, size_t end)
 {
     ypoint q;
-    fe s, v, sum, cross, shared;
+    fe s, v, sum, cross;
+    EMPTY_BATCH(jobs);
     ypoint_of(&q, p);
-    fe_mul(&cross, &q.y, &q.w);
-    fe_mul(&cross, &cross, &k->domain.c24);
+    batch_sqr(&jobs, &s, &q.y);
+    batch_sqr(&jobs, &v, &q.w);
+    batch_mul(&jobs, &cross, &q.y, &q.w);
+    batch_run(&jobs);
     fe_neg(&cross, &cross);
-    fe_sqr(&s, &q.y);
-    fe_sqr(&v, &q.w);
     fe_add(&sum, &s, &v);
-    for (const baby_step *step = k->baby_steps + start; step < k->baby_steps + end; step++, factors += 3) {
-        fe_mul(&shared, &step->alpha, &sum);
-        fe_mul(&factors[0], &step->bottom, &v);
-        fe_mul(&factors[1], &step->cross, &cross);
-        fe_mul(&factors[2], &step->top, &s);
-        fe_add(&factors[0], &factors[0], &shared);
-        fe_add(&factors[2], &factors[2], &shared);
+
+    const baby_step *step = k->baby_steps + start;
+    batch_mul(&jobs, &cross, &cross, &k->domain.c24);
+    for (size_t n = 0; n < end - start; n++) {
+        batch_mul(&jobs, &factors[3 * n], &step[n].bottom, &v);
+        batch_mul(&jobs, &factors[3 * n + 1], &step[n].alpha, &sum);
+        batch_mul(&jobs, &factors[3 * n + 2], &step[n].top, &s);
     }
+    batch_run(&jobs);
+    for (fe *factor = factors; step < k->baby_steps + end; step++, factor += 3) {
+        fe_add(&factor[0], &factor[0], &factor[1]);
+        fe_add(&factor[2], &factor[2], &factor[1]);
+        batch_mul(&jobs, &factor[1], &step->cross, &cross);
+    }
+    batch_run(&jobs);
 }
 
 /* At y = 0 and y = infinity the biquadratic is alpha*t + a*beta and d*beta*t + alpha. So one product, of the
@@ -75,7 +85,7 @@ static void codomain_factors(fe *factors, const kernel *k, size_t start, size_t 
     }
 }
 
-static void multiply_slice(const jobs *work, size_t job, size_t slice, scratch memory)
+static void multiply_slice(const job_group *work, size_t job, size_t slice, scratch memory)
 {
     const kernel *k = work->k;
     size_t start = slice_start(k, slice), end = slice_start(k, slice + 1);
@@ -87,69 +97,80 @@ static void multiply_slice(const jobs *work, size_t job, size_t slice, scratch m
     poly_mul_all(factors, end - start, factor_degree(work, job), &k->tools, memory);
 }
 
-/* Factor number n of a product; the first starts it. */
-static inline void include_values(kernel_values *product, size_t n, const fe *direct, const fe *reversed)
+/* The two factors of each job for `count` members of K from `first`, into rows `stride` apart. */
+static void leftover_factors(fe *rows, size_t stride, const job_group *work, const ypoint *points, size_t first,
+                             size_t count)
 {
-    if (n) {
-        fe_mul(&product->direct, &product->direct, direct);
-        fe_mul(&product->reversed, &product->reversed, reversed);
-    } else {
-        product->direct = *direct;
-        product->reversed = *reversed;
+    const kernel *k = work->k;
+    const ypoint *members = k->rest + first;
+    EMPTY_BATCH(jobs);
+    for (size_t job = 0; job < work->point_count; job++) {
+        for (size_t n = 0; n < count; n++) {
+            batch_mul(&jobs, &rows[2 * job * stride + n], &points[job].y, &members[n].w);
+            batch_mul(&jobs, &rows[(2 * job + 1) * stride + n], &points[job].w, &members[n].y);
+        }
+    }
+    batch_run(&jobs);
+    for (size_t job = 0; job < work->count; job++) {
+        fe *direct = rows + 2 * job * stride, *reversed = direct + stride;
+        for (size_t n = 0; n < count; n++) {
+            if (job < work->point_count) {
+                fe_addsub(&reversed[n], &direct[n], &direct[n], &reversed[n]);
+            } else {
+                direct[n] = members[n].y;
+                reversed[n] = members[n].w;
+            }
+        }
+    }
+    fe one;
+    fe_set_one(&one);
+    for (size_t n = larger(first, k->rest_certain); n < first + count; n++) {
+        uint64_t wanted = degree_exceeds(&k->degree, 2 * (n + 2 * (uint64_t)k->plan.i * k->plan.j) + 1);
+        for (fe *factor = rows + (n - first); factor < rows + 2 * work->count * stride; factor += stride)
+            fe_select(factor, wanted, factor, &one);
     }
 }
 
-static void multiply_stretch(const jobs *work, size_t job, size_t stretch)
+/* Each row starts with its product so far, if there is one. */
+static void multiply_stretch(const job_group *work, size_t stretch, scratch memory)
 {
     const kernel *k = work->k;
     size_t start = stretch_start(k, stretch), end = stretch_start(k, stretch + 1);
-    uint64_t true_count = k->degree / 2 - 2 * (uint64_t)k->plan.i * k->plan.j;
-    kernel_values *product = job_partials(work, job) + k->plan.parts + stretch;
-    ypoint q;
-    fe one, direct, reversed;
-    fe_set_one(&one);
-    if (job < work->point_count)
-        ypoint_of(&q, &work->points[job]);
-    for (size_t n = start; n < end; n++) {
-        if (job < work->point_count) {
-            fe_mul(&direct, &q.y, &k->rest[n].w);
-            fe_mul(&reversed, &q.w, &k->rest[n].y);
-            fe_addsub(&reversed, &direct, &direct, &reversed);
-        } else {
-            direct = k->rest[n].y;
-            reversed = k->rest[n].w;
-        }
-        if (n >= k->rest_certain) {
-            uint64_t wanted = word_mask(word_less(n, true_count));
-            fe_select(&direct, wanted, &direct, &one);
-            fe_select(&reversed, wanted, &reversed, &one);
-        }
-        include_values(product, n - start, &direct, &reversed);
+    size_t stride = smaller(STRETCH_BLOCK, end - start) + 1;
+    ypoint *points = TAKE(&memory, ypoint, work->point_count);
+    fe *rows = TAKE(&memory, fe, 2 * work->count * stride + 1);
+    for (size_t job = 0; job < work->point_count; job++)
+        ypoint_of(&points[job], &work->points[job]);
+    for (size_t first = start; first < end; first += STRETCH_BLOCK) {
+        size_t count = smaller(STRETCH_BLOCK, end - first), carried = first > start;
+        leftover_factors(rows + carried, stride, work, points, first, count);
+        multiply_rows(rows, 2 * work->count, stride, carried + count);
     }
+    keep_partials(work, k->plan.slices + stretch, rows, stride);
 }
 
 static void factors_task(const void *argument, size_t index, scratch memory)
 {
-    const jobs *work = argument;
-    size_t slices = work->k->plan.slices;
-    if (index < work->parts_to_prepare) {
+    const job_group *work = argument;
+    size_t slices = work->k->plan.slices, stretches = work->count ? work->k->rest_stretches : 0;
+    if (index < work->parts_to_prepare)
         prepare_part(work->k, index, memory);
-    } else if ((index -= work->parts_to_prepare) < work->count * slices) {
+    else if ((index -= work->parts_to_prepare) < work->point_count * slices)
         multiply_slice(work, index / slices, index % slices, memory);
-    } else {
-        index -= work->count * slices;
-        multiply_stretch(work, index / work->k->rest_stretches, index % work->k->rest_stretches);
-    }
+    else if ((index -= work->point_count * slices) < stretches)
+        multiply_stretch(work, index, memory);
+    else
+        multiply_slice(work, work->point_count, index - stretches, memory);
 }
 
-static inline size_t joins_per_job(const jobs *work)
+static inline size_t joins_per_job(const job_group *work)
 {
     return (work->k->plan.slices + work->joined - 1) / (2 * work->joined);
 }
 
 static void join_task(const void *argument, size_t index, scratch memory)
 {
-    const jobs *work = argument;
+    const job_group *work = argument;
     size_t job = index / joins_per_job(work), left = index % joins_per_job(work) * 2 * work->joined;
     size_t right = left + work->joined;
     poly upper = {slice_polynomial(work, job, right), slices_length(work, job, right, right + work->joined)};
@@ -158,7 +179,7 @@ static void join_task(const void *argument, size_t index, scratch memory)
 }
 
 /* One of a job's two polynomials in t. Returns its length. */
-static size_t polynomial_in_t(fe *f, const jobs *work, size_t job, size_t second)
+static size_t polynomial_in_t(fe *f, const job_group *work, size_t job, size_t second)
 {
     const kernel *k = work->k;
     const fe *product = slice_polynomial(work, job, 0);
@@ -168,20 +189,23 @@ static size_t polynomial_in_t(fe *f, const jobs *work, size_t job, size_t second
             f[n] = product[2 * n + second];
         return degree + 1 - second;
     }
-    const fe *scale = second ? &k->d : &k->domain.a24;
-    fe power = *scale;
-    f[second ? 0 : degree] = product[0];
-    for (size_t n = 1; n <= degree; n++) {
-        if (n > 1)
-            fe_mul(&power, &power, scale);
-        fe_mul(&f[second ? n : degree - n], &product[n], &power);
-    }
+    /* The coefficient of z^n is scaled by d^n for t^n, or by a^n for t^(#J - n). */
+    f[1] = second ? k->d : k->domain.a24;
+    for (size_t known = 1; known < degree; known *= 2)
+        monomials_from_halves(f, 1, degree + 1, known + 1, smaller(2 * known, degree) + 1);
+    EMPTY_BATCH(jobs);
+    f[0] = product[0];
+    for (size_t n = 1; n <= degree; n++)
+        batch_mul(&jobs, &f[n], &f[n], &product[n]);
+    batch_run(&jobs);
+    if (!second)
+        poly_reverse(f, degree + 1);
     return degree + 1;
 }
 
 static void values_task(const void *argument, size_t index, scratch memory)
 {
-    const jobs *work = argument;
+    const job_group *work = argument;
     const kernel *k = work->k;
     size_t part = index % k->plan.parts, polynomial = index / k->plan.parts;
     fe *f = TAKE(&memory, fe, k->plan.j + 1);
@@ -189,50 +213,55 @@ static void values_task(const void *argument, size_t index, scratch memory)
     evaluate_on_part(k->evaluations + polynomial * k->plan.i + part_start(k, part), k, part, f, length, memory);
 }
 
-static void products_task(const void *argument, size_t index, scratch memory)
+static void products_task(const void *argument, size_t stretch, scratch memory)
 {
     (void)memory;
-    const jobs *work = argument;
+    const job_group *work = argument;
     const kernel *k = work->k;
-    size_t part = index % k->plan.parts, job = index / k->plan.parts;
-    size_t start = part_start(k, part), end = part_start(k, part + 1);
-    fe *first = k->evaluations + 2 * job * k->plan.i, *second = first + k->plan.i;
-    for (size_t n = start; n < end; n++) {
-        if (job < work->point_count) {
+    size_t start = giant_stretch_start(k, stretch), end = giant_stretch_start(k, stretch + 1), stride = k->plan.i;
+    fe *const points_end = k->evaluations + 2 * work->point_count * stride;
+    EMPTY_BATCH(jobs);
+    for (fe *even = k->evaluations; even < points_end; even += 2 * stride) {
+        for (size_t n = start; n < end; n++) {
             if (k->plan.method == METHOD_TABLE)
-                fe_mul(&first[n], &first[n], &k->giants[n].w);
-            fe_mul(&second[n], &second[n], &k->giants[n].y);
-            fe_addsub(&first[n], &second[n], &first[n], &second[n]);
+                batch_mul(&jobs, &even[n], &even[n], &k->giants[n].w);
+            batch_mul(&jobs, &even[stride + n], &even[stride + n], &k->giants[n].y);
         }
-        include_values(job_partials(work, job) + part, n - start, &first[n], &second[n]);
     }
+    batch_run(&jobs);
+    for (fe *even = k->evaluations; even < points_end; even += 2 * stride)
+        for (size_t n = start; n < end; n++)
+            fe_addsub(&even[n], &even[stride + n], &even[n], &even[stride + n]);
+    multiply_rows(k->evaluations + start, 2 * work->count, stride, end - start);
+    keep_partials(work, stretch, k->evaluations + start, stride);
 }
 
-/* Runs at most `jobs_at_once` jobs, or none to prepare alone. If that succeeds, job_result has their values. */
-static int run_jobs(kernel *k, jobs *work)
+/* Runs at most JOBS_AT_ONCE jobs, or none to prepare alone. If that succeeds, job_value has their results. */
+static int run_jobs(kernel *k, job_group *work)
 {
     team *workers = &k->workers;
     workers->status = OK;
     work->k = k;
     work->parts_to_prepare = k->prepared ? 0 : k->plan.parts;
-    run_tasks(workers, factors_task, work,
-              work->parts_to_prepare + work->count * (k->plan.slices + k->rest_stretches));
+    size_t stretches = work->count ? k->rest_stretches : 0;
+    run_tasks(workers, factors_task, work, work->parts_to_prepare + work->count * k->plan.slices + stretches);
     k->prepared = 1;
+    if (!work->count)
+        return workers->status;
     for (work->joined = 1; work->joined < k->plan.slices; work->joined *= 2)
         run_tasks(workers, join_task, work, work->count * joins_per_job(work));
     run_tasks(workers, values_task, work, 2 * work->count * k->plan.parts);
-    run_tasks(workers, products_task, work, work->count * k->plan.parts);
-    for (size_t job = 0; job < work->count && !workers->status; job++) {
-        kernel_values *partials = job_partials(work, job);
-        for (size_t n = 1; n < k->plan.parts + k->rest_stretches; n++)
-            include_values(partials, n, &partials[n].direct, &partials[n].reversed);
-    }
+    run_tasks(workers, products_task, work, k->plan.slices);
+    if (!workers->status)
+        multiply_rows(k->partials, 2 * work->count, partial_count(k), partial_count(k));
     return workers->status;
 }
 
-static inline const kernel_values *job_result(const jobs *work, size_t job)
+/* For a point (X : Z) and the kernel polynomial h, one multiple of h(X, Z) and, if `reversed`, of h(-Z, -X). The
+ * multiplier does not depend on the point. For the codomain, one multiple of h(1, 1) and of h(-1, 1), up to sign. */
+static inline fe *job_value(const kernel *k, size_t job, size_t reversed)
 {
-    return job_partials(work, job);
+    return k->partials + (2 * job + reversed) * partial_count(k);
 }
 
 #endif

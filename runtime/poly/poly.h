@@ -2,7 +2,7 @@
 #ifndef VELUFORGE_POLY_POLY_H
 #define VELUFORGE_POLY_POLY_H
 
-#include "../field/fe.h"
+#include "../field/batch.h"
 
 typedef struct {
     const fe *at;
@@ -25,6 +25,12 @@ static inline poly poly_from(poly a, size_t start)
 static inline poly poly_below(poly a, size_t end)
 {
     return (poly){a.at, smaller(a.length, end)};
+}
+
+static inline void poly_reverse(fe *coefficients, size_t length)
+{
+    for (size_t n = 0; n < length / 2; n++)
+        fe_swap(&coefficients[n], &coefficients[length - 1 - n], ~UINT64_C(0));
 }
 
 static inline size_t power_of_two_from(size_t least)

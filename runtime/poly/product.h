@@ -24,6 +24,23 @@ static inline size_t cyclic_length(size_t a_length, size_t b_length, size_t star
     return power_of_two_from(larger(larger(a_length, b_length), larger(end, a_length + b_length - 1 - start)));
 }
 
+/* Each coefficient is a dot product with a window of the longer factor. Zeros at its ends give all one length. */
+static void range_in_lanes(fe *out, poly a, poly b, size_t start, size_t end, scratch memory)
+{
+    poly longer = a.length < b.length ? b : a, shorter = a.length < b.length ? a : b;
+    size_t margin = shorter.length - 1;
+    fe *padded = TAKE(&memory, fe, longer.length + 2 * margin) + margin;
+    memcpy(padded, longer.at, longer.length * sizeof(fe));
+    for (size_t n = 0; n < margin; n++) {
+        fe_set_zero(padded - 1 - n);
+        fe_set_zero(padded + longer.length + n);
+    }
+    EMPTY_BATCH(jobs);
+    for (size_t k = start; k < end; k++)
+        batch_dot(&jobs, &out[k - start], shorter.at, padded + k, shorter.length, -1);
+    batch_run(&jobs);
+}
+
 /* Coefficients `start` up to `end` of a*b, each reduced once: a whole, low, high or middle product. */
 static void poly_mul_range(fe *out, poly a, poly b, size_t start, size_t end, const poly_tools *tools,
                            scratch memory)
@@ -39,8 +56,12 @@ static void poly_mul_range(fe *out, poly a, poly b, size_t start, size_t end, co
         spectrum_mul(left, left, right);
         spectrum_coefficients(out, left, start, end, tools);
     } else if (a.length == 1 || b.length == 1) {
+        EMPTY_BATCH(jobs);
         for (size_t k = 0; k < count; k++)
-            fe_mul(&out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
+            batch_mul(&jobs, &out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
+        batch_run(&jobs);
+    } else if (BATCH_DOTS > 1 && count >= BATCH_DOTS / 2) {
+        range_in_lanes(out, a, b, start, end, memory);
     } else {
         fe_acc *wide = TAKE(&memory, fe_acc, count);
         wide_range(wide, a, b, start, end, 0, tools->karatsuba_from, memory);

@@ -5,7 +5,7 @@
 #ifndef VELUFORGE_CURVE_XONLY_H
 #define VELUFORGE_CURVE_XONLY_H
 
-#include "../field/batch.h"
+#include "../field/queue.h"
 
 /* (y : w) = (x - z : x + z), the y-coordinate on the twisted Edwards model. Additions and doublings read this. */
 typedef struct {
@@ -98,43 +98,43 @@ typedef struct {
 WORD_INLINE void point_operations(const point_operation *operation, size_t count, const curve *e)
 {
     fe u[MOST_POINT_OPERATIONS], v[MOST_POINT_OPERATIONS], cross[MOST_POINT_OPERATIONS];
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     REQUIRE(count <= MOST_POINT_OPERATIONS);
     for (size_t n = 0; n < count; n++) {
         const ypoint *p = operation[n].p, *q = operation[n].q;
         if (q) {
-            batch_mul(&jobs, &u[n], &p->y, &q->w);
-            batch_mul(&jobs, &v[n], &p->w, &q->y);
+            queue_mul(&queue, &u[n], &p->y, &q->w);
+            queue_mul(&queue, &v[n], &p->w, &q->y);
         } else {
-            batch_sqr(&jobs, &u[n], &p->w);
-            batch_sqr(&jobs, &v[n], &p->y);
+            queue_sqr(&queue, &u[n], &p->w);
+            queue_sqr(&queue, &v[n], &p->y);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (size_t n = 0; n < count; n++) {
         if (operation[n].q) {
             fe_addsub(&u[n], &v[n], &u[n], &v[n]);
-            batch_sqr(&jobs, &u[n], &u[n]);
-            batch_sqr(&jobs, &v[n], &v[n]);
+            queue_sqr(&queue, &u[n], &u[n]);
+            queue_sqr(&queue, &v[n], &v[n]);
         } else {
             fe_sub(&cross[n], &u[n], &v[n]);
-            batch_mul(&jobs, &v[n], &v[n], &e->c24);
-            batch_mul(&jobs, &operation[n].result->z, &cross[n], &e->a24);
+            queue_mul(&queue, &v[n], &v[n], &e->c24);
+            queue_mul(&queue, &operation[n].result->z, &cross[n], &e->a24);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (size_t n = 0; n < count; n++) {
         point *r = operation[n].result;
         if (operation[n].q) {
-            batch_mul(&jobs, &u[n], &u[n], &operation[n].difference->z);
-            batch_mul(&jobs, &r->z, &v[n], &operation[n].difference->x);
+            queue_mul(&queue, &u[n], &u[n], &operation[n].difference->z);
+            queue_mul(&queue, &r->z, &v[n], &operation[n].difference->x);
         } else {
             fe_add(&r->z, &r->z, &v[n]);
-            batch_mul(&jobs, &u[n], &u[n], &v[n]);
-            batch_mul(&jobs, &r->z, &r->z, &cross[n]);
+            queue_mul(&queue, &u[n], &u[n], &v[n]);
+            queue_mul(&queue, &r->z, &r->z, &cross[n]);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (size_t n = 0; n < count; n++)
         operation[n].result->x = u[n];
 }

@@ -18,21 +18,21 @@ static void invert_all(fe *values, size_t count, fe *spare)
         return;
     }
     size_t pairs = count / 2, upper = count - pairs;
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t n = 0; n < pairs; n++)
-        batch_mul(&jobs, &spare[n], &values[n], &values[upper + n]);
+        queue_mul(&queue, &spare[n], &values[n], &values[upper + n]);
     if (upper > pairs)
         spare[pairs] = values[pairs];
-    batch_run(&jobs);
+    queue_run(&queue);
     invert_all(spare, upper, spare + upper);
     for (size_t n = 0; n < pairs; n++) {
         fe_swap(&values[n], &values[upper + n], ~UINT64_C(0));
-        batch_mul(&jobs, &values[n], &values[n], &spare[n]);
-        batch_mul(&jobs, &values[upper + n], &values[upper + n], &spare[n]);
+        queue_mul(&queue, &values[n], &values[n], &spare[n]);
+        queue_mul(&queue, &values[upper + n], &values[upper + n], &spare[n]);
     }
     if (upper > pairs)
         values[pairs] = spare[pairs];
-    batch_run(&jobs);
+    queue_run(&queue);
 }
 
 /* Divides each y by its w. */
@@ -42,25 +42,25 @@ static void normalise(ypoint *points, size_t count, scratch memory)
     for (size_t n = 0; n < count; n++)
         inverses[n] = points[n].w;
     invert_all(inverses, count, inverses + count);
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t n = 0; n < count; n++)
-        batch_mul(&jobs, &points[n].y, &points[n].y, &inverses[n]);
-    batch_run(&jobs);
+        queue_mul(&queue, &points[n].y, &points[n].y, &inverses[n]);
+    queue_run(&queue);
 }
 
 /* In each of `count` rows, entries `end` - 1 down to `start` become products of the two at half their index. */
 static void monomials_from_halves(fe *rows, size_t count, size_t stride, size_t start, size_t end)
 {
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t n = end; n-- > start;) {
         for (fe *row = rows; row < rows + count * stride; row += stride) {
             if (n % 2)
-                batch_mul(&jobs, &row[n], &row[n / 2], &row[n / 2 + 1]);
+                queue_mul(&queue, &row[n], &row[n / 2], &row[n / 2 + 1]);
             else
-                batch_sqr(&jobs, &row[n], &row[n / 2]);
+                queue_sqr(&queue, &row[n], &row[n / 2]);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
 }
 
 /* Each bit of the degree doubles that of the rows, and then may add one. */
@@ -68,12 +68,12 @@ static void projective_monomials(fe *rows, const ypoint *points, size_t count, s
 {
     size_t stride = degree + 1;
     ypoint *squares = TAKE(&memory, ypoint, count);
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t i = 0; i < count; i++) {
-        batch_sqr(&jobs, &squares[i].y, &points[i].y);
-        batch_sqr(&jobs, &squares[i].w, &points[i].w);
+        queue_sqr(&queue, &squares[i].y, &points[i].y);
+        queue_sqr(&queue, &squares[i].w, &points[i].w);
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (size_t i = 0; i < count; i++) {
         rows[i * stride] = squares[i].w;
         rows[i * stride + 1] = squares[i].y;
@@ -83,20 +83,20 @@ static void projective_monomials(fe *rows, const ypoint *points, size_t count, s
         monomials_from_halves(rows, count, stride, 0, reached + 1);
         for (size_t i = 0; i < count && degree >> bit & 1; i++) {
             fe *row = rows + i * stride;
-            batch_mul(&jobs, &row[reached + 1], &row[reached], &squares[i].y);
+            queue_mul(&queue, &row[reached + 1], &row[reached], &squares[i].y);
             for (size_t n = 0; n <= reached; n++)
-                batch_mul(&jobs, &row[n], &row[n], &squares[i].w);
+                queue_mul(&queue, &row[n], &row[n], &squares[i].w);
         }
-        batch_run(&jobs);
+        queue_run(&queue);
     }
 }
 
 static void square_ordinates(fe *out, size_t stride, const ypoint *points, size_t count)
 {
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t n = 0; n < count; n++)
-        batch_sqr(&jobs, &out[n * stride], &points[n].y);
-    batch_run(&jobs);
+        queue_sqr(&queue, &out[n * stride], &points[n].y);
+    queue_run(&queue);
 }
 
 static void prepare_part(const kernel *k, size_t part, scratch memory)
@@ -135,10 +135,10 @@ static void evaluate_on_part(fe *values, const kernel *k, size_t part, fe *f, si
     }
     /* The affine table has no column for t^0. */
     size_t skipped = k->plan.method == METHOD_AFFINE_TABLE;
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t n = 0; n < count && length > skipped; n++)
-        batch_dot(&jobs, &values[n], f + skipped, k->table + (start + n) * (degree + 1) + skipped, length - skipped, 1);
-    batch_run(&jobs);
+        queue_dot(&queue, &values[n], f + skipped, k->table + (start + n) * (degree + 1) + skipped, length - skipped, 1);
+    queue_run(&queue);
     for (size_t n = 0; n < count && skipped; n++) {
         if (length > 1)
             fe_add(&values[n], &values[n], &f[0]);

@@ -4,24 +4,24 @@
 
 #include "kernel.h"
 
-/* Multiples a step apart. BATCH_POINTS of them are found at once, each from the one that many steps before. */
+/* Multiples a step apart. QUEUE_POINTS of them are found at once, each from the one that many steps before. */
 typedef struct {
     ypoint *members;
-    point recent[2 * BATCH_POINTS]; /* member n is at n mod 2*BATCH_POINTS */
+    point recent[2 * QUEUE_POINTS]; /* member n is at n mod 2*QUEUE_POINTS */
     ypoint stride;
     const curve *e;
 } progression;
 
 static inline point *recent_member(progression *run, size_t n)
 {
-    return &run->recent[n % (2 * BATCH_POINTS)];
+    return &run->recent[n % (2 * QUEUE_POINTS)];
 }
 
 /* Members `start` up to `end`, at most `width` of them, where the stride is `width` steps. If member 0 is `offset`
  * half-steps from infinity, a difference before it is the mirror image of a member; infinity calls for a doubling. */
 static void progression_extend(progression *run, size_t start, size_t end, size_t width, size_t offset)
 {
-    point_operation operation[BATCH_POINTS];
+    point_operation operation[QUEUE_POINTS];
     for (size_t n = start; n < end; n++) {
         size_t difference = offset && n < 2 * width ? 2 * width - n - offset : n - 2 * width;
         const ypoint *stride = offset == 2 && n + 1 == 2 * width ? NULL : &run->stride;
@@ -52,7 +52,7 @@ static void progression_from_origin(ypoint *out, size_t count, const multiple *f
     run.recent[0] = first->x_form;
     out[0] = first->y_form;
     for (size_t n = 1; n < count;) {
-        size_t width = smaller(n, BATCH_POINTS);
+        size_t width = smaller(n, QUEUE_POINTS);
         if (n == width && !step)
             run.stride = out[n - 1];
         else if (n == 1)
@@ -70,37 +70,37 @@ static void progression_from(ypoint *out, size_t count, const multiple *first, c
 {
     progression run = {.members = out, .stride = *step, .e = e};
     run.recent[0] = first->x_form;
-    run.recent[2 * BATCH_POINTS - 1] = *before;
+    run.recent[2 * QUEUE_POINTS - 1] = *before;
     out[0] = first->y_form;
     size_t n = 1;
-    for (; n < smaller(count, 2 * BATCH_POINTS); n++)
+    for (; n < smaller(count, 2 * QUEUE_POINTS); n++)
         progression_extend(&run, n, n + 1, 1, 0);
-    for (size_t width = 1; width < BATCH_POINTS && n < count; width *= 2)
+    for (size_t width = 1; width < QUEUE_POINTS && n < count; width *= 2)
         double_stride(&run);
-    for (; n < count; n += BATCH_POINTS)
-        progression_extend(&run, n, smaller(n + BATCH_POINTS, count), BATCH_POINTS, 0);
+    for (; n < count; n += QUEUE_POINTS)
+        progression_extend(&run, n, smaller(n + QUEUE_POINTS, count), QUEUE_POINTS, 0);
 }
 
 /* With T = Y^2 and U = W^2, (a - d)*U is alpha + d*beta and (a - d)*T is alpha + a*beta. */
 static void find_baby_steps(const kernel *k, size_t start, size_t end)
 {
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t j = start; j < end; j++) {
         baby_step *out = &k->baby_steps[j];
         fe_add(&out->cross, &k->babies[j].y, &k->babies[j].w);
-        batch_sqr(&jobs, &out->cross, &out->cross);
-        batch_sqr(&jobs, &out->bottom, &k->babies[j].y);
-        batch_sqr(&jobs, &out->alpha, &k->babies[j].w);
+        queue_sqr(&queue, &out->cross, &out->cross);
+        queue_sqr(&queue, &out->bottom, &k->babies[j].y);
+        queue_sqr(&queue, &out->alpha, &k->babies[j].w);
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (baby_step *out = k->baby_steps + start; out < k->baby_steps + end; out++) {
         fe_addsub(&out->top, &out->beta, &out->bottom, &out->alpha);
         fe_sub(&out->cross, &out->cross, &out->top);
-        batch_mul(&jobs, &out->bottom, &out->bottom, &k->domain.c24);
-        batch_mul(&jobs, &out->alpha, &out->alpha, &k->domain.c24);
-        batch_mul(&jobs, &out->top, &out->beta, &k->d);
+        queue_mul(&queue, &out->bottom, &out->bottom, &k->domain.c24);
+        queue_mul(&queue, &out->alpha, &out->alpha, &k->domain.c24);
+        queue_mul(&queue, &out->top, &out->beta, &k->d);
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (baby_step *out = k->baby_steps + start; out < k->baby_steps + end; out++) {
         fe_sub(&out->alpha, &out->alpha, &out->top);
         fe_sub(&out->top, &out->top, &out->alpha);

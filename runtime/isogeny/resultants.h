@@ -50,29 +50,29 @@ static void point_factors(fe *factors, const kernel *k, const point *p, size_t s
 {
     ypoint q;
     fe s, v, sum, cross;
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     ypoint_of(&q, p);
-    batch_sqr(&jobs, &s, &q.y);
-    batch_sqr(&jobs, &v, &q.w);
-    batch_mul(&jobs, &cross, &q.y, &q.w);
-    batch_run(&jobs);
+    queue_sqr(&queue, &s, &q.y);
+    queue_sqr(&queue, &v, &q.w);
+    queue_mul(&queue, &cross, &q.y, &q.w);
+    queue_run(&queue);
     fe_neg(&cross, &cross);
     fe_add(&sum, &s, &v);
 
     const baby_step *step = k->baby_steps + start;
-    batch_mul(&jobs, &cross, &cross, &k->domain.c24);
+    queue_mul(&queue, &cross, &cross, &k->domain.c24);
     for (size_t n = 0; n < end - start; n++) {
-        batch_mul(&jobs, &factors[3 * n], &step[n].bottom, &v);
-        batch_mul(&jobs, &factors[3 * n + 1], &step[n].alpha, &sum);
-        batch_mul(&jobs, &factors[3 * n + 2], &step[n].top, &s);
+        queue_mul(&queue, &factors[3 * n], &step[n].bottom, &v);
+        queue_mul(&queue, &factors[3 * n + 1], &step[n].alpha, &sum);
+        queue_mul(&queue, &factors[3 * n + 2], &step[n].top, &s);
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (fe *factor = factors; step < k->baby_steps + end; step++, factor += 3) {
         fe_add(&factor[0], &factor[0], &factor[1]);
         fe_add(&factor[2], &factor[2], &factor[1]);
-        batch_mul(&jobs, &factor[1], &step->cross, &cross);
+        queue_mul(&queue, &factor[1], &step->cross, &cross);
     }
-    batch_run(&jobs);
+    queue_run(&queue);
 }
 
 /* At y = 0 and y = infinity the biquadratic is alpha*t + a*beta and d*beta*t + alpha. So one product, of the
@@ -103,14 +103,14 @@ static void leftover_factors(fe *rows, size_t stride, const job_group *work, con
 {
     const kernel *k = work->k;
     const ypoint *members = k->rest + first;
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t job = 0; job < work->point_count; job++) {
         for (size_t n = 0; n < count; n++) {
-            batch_mul(&jobs, &rows[2 * job * stride + n], &points[job].y, &members[n].w);
-            batch_mul(&jobs, &rows[(2 * job + 1) * stride + n], &points[job].w, &members[n].y);
+            queue_mul(&queue, &rows[2 * job * stride + n], &points[job].y, &members[n].w);
+            queue_mul(&queue, &rows[(2 * job + 1) * stride + n], &points[job].w, &members[n].y);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (size_t job = 0; job < work->count; job++) {
         fe *direct = rows + 2 * job * stride, *reversed = direct + stride;
         for (size_t n = 0; n < count; n++) {
@@ -193,11 +193,11 @@ static size_t polynomial_in_t(fe *f, const job_group *work, size_t job, size_t s
     f[1] = second ? k->d : k->domain.a24;
     for (size_t known = 1; known < degree; known *= 2)
         monomials_from_halves(f, 1, degree + 1, known + 1, smaller(2 * known, degree) + 1);
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     f[0] = product[0];
     for (size_t n = 1; n <= degree; n++)
-        batch_mul(&jobs, &f[n], &f[n], &product[n]);
-    batch_run(&jobs);
+        queue_mul(&queue, &f[n], &f[n], &product[n]);
+    queue_run(&queue);
     if (!second)
         poly_reverse(f, degree + 1);
     return degree + 1;
@@ -220,15 +220,15 @@ static void products_task(const void *argument, size_t stretch, scratch memory)
     const kernel *k = work->k;
     size_t start = giant_stretch_start(k, stretch), end = giant_stretch_start(k, stretch + 1), stride = k->plan.i;
     fe *const points_end = k->evaluations + 2 * work->point_count * stride;
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (fe *even = k->evaluations; even < points_end; even += 2 * stride) {
         for (size_t n = start; n < end; n++) {
             if (k->plan.method == METHOD_TABLE)
-                batch_mul(&jobs, &even[n], &even[n], &k->giants[n].w);
-            batch_mul(&jobs, &even[stride + n], &even[stride + n], &k->giants[n].y);
+                queue_mul(&queue, &even[n], &even[n], &k->giants[n].w);
+            queue_mul(&queue, &even[stride + n], &even[stride + n], &k->giants[n].y);
         }
     }
-    batch_run(&jobs);
+    queue_run(&queue);
     for (fe *even = k->evaluations; even < points_end; even += 2 * stride)
         for (size_t n = start; n < end; n++)
             fe_addsub(&even[n], &even[stride + n], &even[n], &even[stride + n]);

@@ -13,7 +13,7 @@ static void finish_codomain(curve *codomain, const kernel *k, size_t job)
 {
     const fe *base[2] = {&k->d, &k->domain.a24};
     fe power[2], product[2];
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     int top = 31 - __builtin_clz(k->greatest | 4);
     for (size_t n = 0; n < 2; n++) {
         fe_set_one(&power[n]);
@@ -24,16 +24,16 @@ static void finish_codomain(curve *codomain, const kernel *k, size_t job)
     }
     for (int bit = top > 2 ? top - 1 : 2; bit >= 0; bit--) {
         for (size_t n = 0; n < 2 && bit == 2 && top > 2; n++)
-            batch_mul(&jobs, &power[n], &power[n], job_value(k, job, n));
-        batch_run(&jobs);
+            queue_mul(&queue, &power[n], &power[n], job_value(k, job, n));
+        queue_run(&queue);
         for (size_t n = 0; n < 2; n++)
-            batch_sqr(&jobs, &power[n], &power[n]);
-        batch_run(&jobs);
+            queue_sqr(&queue, &power[n], &power[n]);
+        queue_run(&queue);
         if (bit && k->least >> bit == k->greatest >> bit && !(k->greatest >> bit & 1))
             continue;
         for (size_t n = 0; n < 2; n++)
-            batch_mul(&jobs, &product[n], &power[n], base[n]);
-        batch_run(&jobs);
+            queue_mul(&queue, &product[n], &power[n], base[n]);
+        queue_run(&queue);
         for (size_t n = 0; n < 2; n++)
             fe_select(&power[n], degree_has_bit(&k->degree, bit), &product[n], &power[n]);
     }
@@ -44,15 +44,15 @@ static void finish_codomain(curve *codomain, const kernel *k, size_t job)
 /* (X : Z) becomes (X * h(Z, X)^2 : Z * h(X, Z)^2). Leaves those squares as the jobs' values. */
 static void finish_images(point *points, size_t count, const kernel *k)
 {
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t row = 0; row < 2 * count; row++)
-        batch_sqr(&jobs, job_value(k, row / 2, row % 2), job_value(k, row / 2, row % 2));
-    batch_run(&jobs);
+        queue_sqr(&queue, job_value(k, row / 2, row % 2), job_value(k, row / 2, row % 2));
+    queue_run(&queue);
     for (size_t job = 0; job < count; job++) {
-        batch_mul(&jobs, &points[job].x, &points[job].x, job_value(k, job, 1));
-        batch_mul(&jobs, &points[job].z, &points[job].z, job_value(k, job, 0));
+        queue_mul(&queue, &points[job].x, &points[job].x, job_value(k, job, 1));
+        queue_mul(&queue, &points[job].z, &points[job].z, job_value(k, job, 0));
     }
-    batch_run(&jobs);
+    queue_run(&queue);
 }
 
 /* Replaces the points by their images, and finds the codomain unless that is null. */

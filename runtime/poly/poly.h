@@ -2,7 +2,7 @@
 #ifndef VELUFORGE_POLY_POLY_H
 #define VELUFORGE_POLY_POLY_H
 
-#include "../field/batch.h"
+#include "../field/queue.h"
 
 typedef struct {
     const fe *at;

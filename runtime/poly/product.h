@@ -35,10 +35,10 @@ static void range_in_lanes(fe *out, poly a, poly b, size_t start, size_t end, sc
         fe_set_zero(padded - 1 - n);
         fe_set_zero(padded + longer.length + n);
     }
-    EMPTY_BATCH(jobs);
+    EMPTY_QUEUE(queue);
     for (size_t k = start; k < end; k++)
-        batch_dot(&jobs, &out[k - start], shorter.at, padded + k, shorter.length, -1);
-    batch_run(&jobs);
+        queue_dot(&queue, &out[k - start], shorter.at, padded + k, shorter.length, -1);
+    queue_run(&queue);
 }
 
 /* Coefficients `start` up to `end` of a*b, each reduced once: a whole, low, high or middle product. */
@@ -56,11 +56,11 @@ static void poly_mul_range(fe *out, poly a, poly b, size_t start, size_t end, co
         spectrum_mul(left, left, right);
         spectrum_coefficients(out, left, start, end, tools);
     } else if (a.length == 1 || b.length == 1) {
-        EMPTY_BATCH(jobs);
+        EMPTY_QUEUE(queue);
         for (size_t k = 0; k < count; k++)
-            batch_mul(&jobs, &out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
-        batch_run(&jobs);
-    } else if (BATCH_DOTS > 1 && count >= BATCH_DOTS / 2) {
+            queue_mul(&queue, &out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
+        queue_run(&queue);
+    } else if (QUEUE_DOTS > 1 && count >= QUEUE_DOTS / 2) {
         range_in_lanes(out, a, b, start, end, memory);
     } else {
         fe_acc *wide = TAKE(&memory, fe_acc, count);

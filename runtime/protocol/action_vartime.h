@@ -1,4 +1,4 @@
-/* The class-group action by odd degrees, in variable time. */
+/* The class-group action in variable time. */
 #ifndef VELUFORGE_PROTOCOL_ACTION_VARTIME_H
 #define VELUFORGE_PROTOCOL_ACTION_VARTIME_H
 
@@ -7,6 +7,9 @@
 #include "../field/fp_bytes.h"
 #include "../isogeny/velu.h"
 #include "strategy.h"
+#if KEYS_ON_SURFACE
+#include "degree_two.h"
+#endif
 
 /* On a supersingular curve a third of all x, at least, make progress. */
 #define MOST_FRUITLESS_DRAWS 1000
@@ -16,6 +19,7 @@ typedef struct {
     curve e;
     int64_t *remaining; /* for each torsion prime */
     uint64_t steps_done, steps_total;
+    uint64_t next_x, fruitless; /* draws since the last step */
     int sign;
     uint32_t *chosen; /* the torsion primes of this round */
     strategy order;
@@ -62,6 +66,7 @@ static int walk_step(walk *w, size_t prime, size_t depth)
     kernel_start(w->k, &w->e, &w->saved[depth], degree);
     isogeny_apply(w->k, &w->e, w->saved, depth);
     w->remaining[prime] -= w->sign;
+    w->fruitless = 0;
     return report_progress(w->ctx, ++w->steps_done, w->steps_total);
 }
 
@@ -83,46 +88,63 @@ static int walk_strategy(walk *w, size_t first, size_t last, size_t depth)
     return OK;
 }
 
-/* Tries one step of each degree that has any left on the side of saved[0]. */
+/* Puts in saved[0] the next point that lies on the side of w->sign, or on either if that is 0. */
+static void next_point(walk *w)
+{
+    int side;
+    fe_set_one(&w->saved->z);
+    do {
+        fp_from_word(&w->saved->x, w->next_x++);
+        side = point_is_on_curve(w->saved, &w->e) ? 1 : -1;
+    } while (w->sign && side != w->sign && ++w->fruitless <= MOST_FRUITLESS_DRAWS);
+    w->sign = side;
+}
+
+/* Tries one step of each degree that has any left on one side. */
 static int walk_round(walk *w)
 {
-    w->sign = point_is_on_curve(w->saved, &w->e) ? 1 : -1;
+    w->sign = 0;
+    next_point(w);
     strategy_clear(&w->order);
     for (uint32_t i = 0; i < TORSION_PRIME_COUNT; i++) {
         if (w->remaining[i] * w->sign > 0) {
             const torsion_prime *factor = &TORSION_PRIMES[i];
+            uint64_t push = plan_for(factor->prime, 1)->push_cost;
             w->chosen[w->order.count] = i;
-            strategy_append(&w->order, chain_products(factor), plan_for(factor->prime, 1)->push_cost);
+            strategy_append(&w->order, (leaf_costs){chain_products(factor), push, push});
         }
     }
-    if (!w->order.count)
-        return OK;
-    clear_fixed_cofactor(w->saved, &w->e);
-    for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
-        if (w->remaining[i] * w->sign <= 0)
-            xmul_chain(w->saved, &TORSION_PRIMES[i], &w->e);
-    strategy_solve(&w->order);
-    return walk_strategy(w, 0, w->order.count - 1, 0);
+    strategy_solve(&w->order, 1, NEW_POINT_PRODUCTS);
+    int status = OK;
+    for (size_t first = 0; first < w->order.count && !status; first = w->order.group_last[first] + 1) {
+        size_t last = w->order.group_last[first];
+        if (first)
+            next_point(w);
+        if (w->fruitless > MOST_FRUITLESS_DRAWS)
+            break;
+        clear_fixed_cofactor(w->saved, &w->e);
+        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
+            if (i < w->chosen[first] || i > w->chosen[last] || w->remaining[i] * w->sign <= 0)
+                xmul_chain(w->saved, &TORSION_PRIMES[i], &w->e);
+        status = walk_strategy(w, first, last, 0);
+    }
+    return status;
 }
 
 /* `exponents` has one entry for each degree. On an error, e is left as it is. */
 static int act_by_odd_degrees_vartime(const context *ctx, curve *e, const int32_t *exponents, scratch memory)
 {
-    walk w = {.e = *e};
+    walk w = {.e = *e, .next_x = 2};
     walk_in(&w, &memory, ctx);
     for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
         w.remaining[i] = TORSION_PRIMES[i].position == NOT_A_DEGREE ? 0 : exponents[TORSION_PRIMES[i].position];
         w.steps_total += (uint64_t)llabs(w.remaining[i]);
     }
-    for (uint64_t x = 2, fruitless = 0; w.steps_done < w.steps_total; x++) {
-        uint64_t before = w.steps_done;
-        fp_from_word(&w.saved->x, x);
-        fe_set_one(&w.saved->z);
+    while (w.steps_done < w.steps_total) {
         int status = walk_round(&w);
         if (status)
             return status;
-        fruitless = w.steps_done == before ? fruitless + 1 : 0;
-        if (fruitless > MOST_FRUITLESS_DRAWS || curve_is_singular(&w.e))
+        if (++w.fruitless > MOST_FRUITLESS_DRAWS || curve_is_singular(&w.e))
             return ERROR_ORDINARY;
     }
     *e = w.e;
@@ -139,7 +161,10 @@ static inline int action_vartime(const context *ctx, curve *out, const curve *e,
     int status = scratch_acquire(ctx, &memory, &allocation, walk_bytes(ctx));
     if (status)
         return status;
-    if (!(status = act_by_odd_degrees_vartime(ctx, &result, exponents, memory)))
+#if KEYS_ON_SURFACE
+    status = act_by_degree_two(ctx, &result, exponents[0], (uint64_t)llabs(exponents[0]));
+#endif
+    if (!status && !(status = act_by_odd_degrees_vartime(ctx, &result, exponents, memory)))
         *out = result;
     scratch_release(memory, allocation);
     return status;

@@ -1,11 +1,11 @@
-/* The product-tree supersingularity test. By Hasse's bound, a curve over F_p has p + 1 points if it and its twist
- * have points whose orders divide p + 1 and have a common multiple above 4*sqrt(p). Never wrong; variable time. */
+/* The product-tree and random-point supersingularity tests. By Hasse's bound, a curve over F_p has p + 1 points if
+ * it and its twist have points whose orders divide p + 1 and have a common multiple above 4*sqrt(p). The tree shares
+ * the multiplications that the other does afresh for each prime. Never wrong; variable time. */
 #ifndef VELUFORGE_PROTOCOL_PRODUCT_TREE_H
 #define VELUFORGE_PROTOCOL_PRODUCT_TREE_H
 
-#include "../base/context.h"
 #include "../curve/chain.h"
-#include "../field/fp_bytes.h"
+#include "draws.h"
 
 #define UNDECIDED 1
 #define MOST_ORDER_DRAWS 8
@@ -71,24 +71,51 @@ static inline size_t first_useful_prime(const order_search *search)
     return start ? start - 1 : 0;
 }
 
-/* For a non-singular curve. UNDECIDED if the draws, or the smooth part of p + 1, do not suffice. */
-static int product_tree_test(const context *ctx, const curve *e)
+/* P is the drawn point times the fixed cofactor, and is used up. */
+static int search_by_tree(order_search *search, point *p)
 {
-    order_search search = {.ctx = ctx, .e = *e, .missing = HASSE_LOGARITHM};
+    size_t start = first_useful_prime(search);
+    for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
+        if (i < start || search->seen[i] == SEEN_BEFORE)
+            xmul_chain(p, &TORSION_PRIMES[i], &search->e);
+    return find_orders(search, p, start, TORSION_PRIME_COUNT);
+}
+
+static int search_prime_by_prime(order_search *search, const point *p)
+{
     int status = UNDECIDED;
-    for (uint64_t x = 2; TORSION_EXCEEDS_HASSE && x < 2 + MOST_ORDER_DRAWS && status == UNDECIDED; x++) {
-        size_t start = first_useful_prime(&search);
+    for (size_t prime = TORSION_PRIME_COUNT; prime-- > 0 && status == UNDECIDED;) {
+        if (search->seen[prime] == SEEN_BEFORE)
+            continue;
+        point leaf = *p;
+        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
+            if (i != prime)
+                xmul_chain(&leaf, &TORSION_PRIMES[i], &search->e);
+        status = find_orders(search, &leaf, prime, prime + 1);
+    }
+    return status;
+}
+
+/* For a non-singular curve. UNDECIDED if the draws, or the smooth part of p + 1, do not suffice. */
+static int order_test(const context *ctx, const curve *e, int by_tree)
+{
+    if (!TORSION_EXCEEDS_HASSE)
+        return UNDECIDED;
+    order_search search = {.ctx = ctx, .e = *e, .missing = HASSE_LOGARITHM};
+    shake draws;
+    int status = draws_start(&draws, ctx, e, sizeof *e, 1);
+    if (status)
+        return status;
+    status = UNDECIDED;
+    for (unsigned draw = 0; draw < MOST_ORDER_DRAWS && status == UNDECIDED; draw++) {
         point p;
-        fp_from_word(&p.x, x);
+        draw_element(&p.x, &draws);
         fe_set_one(&p.z);
         clear_fixed_cofactor(&p, e);
-        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
+        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
             search.seen[i] = search.seen[i] == UNSEEN ? UNSEEN : SEEN_BEFORE;
-            if (i < start || search.seen[i] == SEEN_BEFORE)
-                xmul_chain(&p, &TORSION_PRIMES[i], e);
-        }
         search.point_is_torsion = 0;
-        status = find_orders(&search, &p, start, TORSION_PRIME_COUNT);
+        status = by_tree ? search_by_tree(&search, &p) : search_prime_by_prime(&search, &p);
     }
     return status;
 }

@@ -2,20 +2,40 @@
 #ifndef VELUFORGE_PROTOCOL_VALIDATE_H
 #define VELUFORGE_PROTOCOL_VALIDATE_H
 
+#include "doliskani.h"
+#include "point_order.h"
 #include "product_tree.h"
 #include "sutherland.h"
 
-/* OK, ERROR_SINGULAR or ERROR_ORDINARY */
+/* OK, ERROR_SINGULAR or ERROR_ORDINARY, unless the call fails. */
+static inline int check_supersingular_over_fp2(const context *ctx, const fp2 *a, unsigned test)
+{
+    two_torsion_model e;
+    if (test != TEST_AUTO && test != TEST_SUTHERLAND && test != TEST_DOLISKANI)
+        return ERROR_ARGUMENT;
+    two_torsion_model_of(&e, a);
+    if (fp2_is_zero(&e.discriminant))
+        return ERROR_SINGULAR;
+    return test == TEST_SUTHERLAND ? sutherland_test(ctx, a) : doliskani_test(ctx, a);
+}
+
 static inline int check_supersingular(const context *ctx, const fp *a, unsigned test)
 {
-    curve e;
-    curve_from_a(&e, a);
-    if (test > TEST_SUTHERLAND)
-        return ERROR_ARGUMENT;
-    if (curve_is_singular(&e))
-        return ERROR_SINGULAR;
-    int status = test == TEST_SUTHERLAND ? UNDECIDED : product_tree_test(ctx, &e);
-    return status == UNDECIDED ? sutherland_test(ctx, a) : status;
+    if (test == TEST_AUTO || test == TEST_PRODUCT_TREE || test == TEST_RANDOM_POINT) {
+        curve e;
+        curve_from_a(&e, a);
+        if (curve_is_singular(&e))
+            return ERROR_SINGULAR;
+        if (test == TEST_AUTO && POINT_ORDER_SUFFICES)
+            return point_order_test(ctx, &e);
+        int status = order_test(ctx, &e, test != TEST_RANDOM_POINT);
+        if (status != UNDECIDED)
+            return status;
+        test = test == TEST_AUTO && FP_BITS > 64 ? TEST_DOLISKANI : TEST_SUTHERLAND;
+    }
+    fp2 lifted;
+    fp2_from_fp(&lifted, a);
+    return check_supersingular_over_fp2(ctx, &lifted, test);
 }
 
 /* On the surface A + 2 and A - 2 are both squares; on the floor just one is. */

@@ -1,16 +1,18 @@
 """Supersingularity, validation and the class-group action."""
 
 import ctypes
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import SupportsIndex
 
-from veluforge.binding.fields import FpCodec
+from veluforge.binding.fields import Element, Fp, FpCodec, codec_for
 from veluforge.binding.native import Native, integer, require
-from veluforge.errors import InputError
+from veluforge.errors import InputError, InvalidKeyError
 from veluforge.spec.wording import quoted
 from veluforge.status import Status, SupersingularityTest
 
 _TESTS = {test.name.lower().replace("_", "-"): test for test in SupersingularityTest}
+_TESTS_OVER_FP2 = ("auto", "sutherland", "doliskani")
 _VERDICTS = (Status.ERROR_SINGULAR, Status.ERROR_ORDINARY, Status.ERROR_LEVEL)
 _LARGEST_EXPONENT = 2**31 - 1
 
@@ -23,17 +25,11 @@ class Actions:
     ) -> int:
         """The curve that this many steps of each degree lead to. Variable time; A is not validated."""
         native, codec = self._with_action(), FpCodec(self._native)
-        if not isinstance(exponents, Mapping):
-            raise InputError("exponents must map degrees to integers, as in {3: 1, 5: -2}")
-        degrees = native.manifest.degrees
-        vector = dict.fromkeys(degrees, 0)
-        for key, exponent in exponents.items():
-            if (degree := integer(key, "a degree")) not in vector:
-                raise InputError(f"{quoted(str(degree))} is not one of the degrees of {native.manifest.name}")
-            vector[degree] = integer(exponent, "an exponent", -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
-        curve, packed = codec.pack_curve(A), (ctypes.c_int32 * len(degrees))(*vector.values())
-        rounds = 2 * max(map(abs, vector.values()))
-        products = 10 * rounds * native.p.bit_length() + sum(200 * abs(e) * d**0.5 for d, e in vector.items())
+        vector = self._exponent_vector(exponents)
+        curve, packed = codec.pack_curve(A), (ctypes.c_int32 * len(vector))(*vector)
+        if native.manifest.family == "csurf" and vector[0]:
+            self._require_surface(codec.split(A, "A")[0])
+        products = self._products(vector)
         require(
             native.run(
                 lambda context: native.action_vartime(context, curve, curve, packed), products, threads
@@ -41,8 +37,8 @@ class Actions:
         )
         return codec.unpack_curve(curve)
 
-    def is_supersingular(self, A: SupportsIndex, method: str = "auto") -> bool:
-        """A singular curve is not."""
+    def is_supersingular(self, A: Element, method: str = "auto") -> bool:
+        """A singular curve is not. A pair is a coefficient in F_p²."""
         native = self._native
         if native.p % 4 != 3:
             raise InputError(
@@ -50,11 +46,12 @@ class Actions:
             )
         if method not in list(_TESTS):
             raise InputError(f"unknown method {quoted(str(method))}; the choices are {', '.join(_TESTS)}")
-        a = FpCodec(native).pack(A, what="A")
-        products = native.p.bit_length() ** 2 * 2
-        return _verdict(
-            native.run(lambda context: native.check_supersingular(context, a, _TESTS[method]), products)
-        )
+        codec, bits = codec_for(native, A), native.p.bit_length()
+        if codec.name == "fp2" and method not in _TESTS_OVER_FP2:
+            raise InputError(f"the {method} test is for curves over F_p; use {', '.join(_TESTS_OVER_FP2)}")
+        a, check = codec.pack(A, what="A"), codec.curve_function("check_supersingular")
+        products = 30 * bits if method in ("auto", "doliskani") else 2 * bits * bits
+        return _verdict(native.run(lambda context: check(context, a, _TESTS[method]), products))
 
     def validate(self, A: SupportsIndex) -> bool:
         """Is A the coefficient of a public key of this scheme?"""
@@ -62,7 +59,54 @@ class Actions:
         if not 0 <= a < native.p:
             return False
         key = ((a << 64 * native.limbs) % native.p).to_bytes(8 * native.limbs, "little")
-        return _verdict(native.run(lambda context: native.validate(context, key), 40 * native.p.bit_length()))
+        return _verdict(self._validation(key))
+
+    def to_castryck_decru(self, A: SupportsIndex) -> int:
+        """For a CSURF key, the B of the same curve in Castryck and Decru's form y² = x³ + Bx² − x."""
+        return self._change_model("to_castryck_decru", A, "A")
+
+    def from_castryck_decru(self, B: SupportsIndex) -> int:
+        """The inverse of `to_castryck_decru`. Neither tests supersingularity."""
+        return self._change_model("from_castryck_decru", B, "B")
+
+    def _change_model(self, function: str, coefficient: SupportsIndex, what: str) -> int:
+        manifest, codec = self._native.manifest, FpCodec(self._native)
+        if manifest.family != "csurf":
+            raise InputError(
+                f"Castryck and Decru's form is for CSURF keys, but {manifest.name} is a {manifest.family} spec"
+            )
+        element = codec.pack(coefficient, what=what)
+        if getattr(self._native, function)(element, element):
+            raise InvalidKeyError(f"this {what} is not that of a curve on the surface, in the keys' form")
+        return codec.unpack(element)
+
+    def _require_surface(self, a: int) -> None:
+        field, p = Fp(self._native), self._native.p
+        if a not in (2, p - 2) and min(field.legendre((a + shift) % p) for shift in (2, -2)) < 0:
+            raise InputError("steps of degree 2 need a CSURF key, for which A + 2 and A - 2 are squares")
+
+    def _validation(self, key: bytes) -> Status:
+        native = self._native
+        return native.run(lambda context: native.validate(context, key), 12 * native.p.bit_length())
+
+    def _exponent_vector(self, exponents: Mapping[SupportsIndex, SupportsIndex]) -> list[int]:
+        manifest = self._with_action().manifest
+        if not isinstance(exponents, Mapping):
+            raise InputError("exponents must map degrees to integers, as in {3: 1, 5: -2}")
+        vector = dict.fromkeys(manifest.degrees, 0)
+        for key, exponent in exponents.items():
+            if (degree := integer(key, "a degree")) not in vector:
+                raise InputError(f"{quoted(str(degree))} is not one of the degrees of {manifest.name}")
+            vector[degree] = integer(exponent, "an exponent", -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+        return list(vector.values())
+
+    def _products(self, exponents: Sequence[int]) -> float:
+        """Roughly, in an action with exponents of this size."""
+        native = self._native
+        isogenies = sum(
+            abs(e) * math.sqrt(d) for d, e in zip(native.manifest.degrees, exponents, strict=True)
+        )
+        return 20 * max(map(abs, exponents)) * native.p.bit_length() + 100 * isogenies
 
     def _with_action(self) -> Native:
         manifest = self._native.manifest

@@ -1,7 +1,166 @@
-"""Key generation and exchange."""
+"""Key generation and exchange. The C library handles private keys in constant time."""
+
+import ctypes
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, SupportsIndex
 
 from veluforge.binding.actions import Actions
+from veluforge.binding.fields import FpCodec
+from veluforge.binding.key_space import (
+    KeySpace,
+    broken_limits,
+    exponent_lengths,
+    key_space_of,
+    read_exponents,
+)
+from veluforge.binding.native import require
+from veluforge.errors import InputError, InvalidKeyError
+from veluforge.status import Status
+
+Bytes = bytes | bytearray | memoryview
+
+SEED_BYTES = 32
+
+_PUBLIC_KEY_FAULTS = (Status.ERROR_ENCODING, Status.ERROR_SINGULAR, Status.ERROR_ORDINARY, Status.ERROR_LEVEL)
 
 
 class Keys(Actions):
-    pass
+    @cached_property
+    def key_space(self) -> KeySpace | None:
+        """None if the family has no group action."""
+        return key_space_of(self._native.manifest)
+
+    @cached_property
+    def private_key_bytes(self) -> int:
+        return sum(exponent_lengths(self._space))
+
+    @property
+    def public_key_bytes(self) -> int:
+        """A shared secret has as many."""
+        return 8 * self._with_action().limbs
+
+    def keygen(self, seed: Bytes | None = None, threads: SupportsIndex = 1) -> tuple[bytes, bytes]:
+        """A uniform private key and its public key. The same 32-byte seed always gives the same pair."""
+        native = self._with_action()
+        private, public = map(ctypes.create_string_buffer, (self.private_key_bytes, self.public_key_bytes))
+        if seed is None:
+            require(self._act(lambda context: native.keygen(context, private, public), threads))
+        else:
+            given = self._sized(seed, SEED_BYTES, "seed", InputError)
+            require(
+                self._act(lambda context: native.keygen_from_seed(context, private, public, given), threads)
+            )
+        return _taken(private), public.raw
+
+    def public_key(self, private_key: Bytes, threads: SupportsIndex = 1) -> bytes:
+        native, private = self._with_action(), self._private(private_key)
+        public = ctypes.create_string_buffer(self.public_key_bytes)
+        self._require(
+            self._act(lambda context: native.public_key(context, public, private), threads), private
+        )
+        return public.raw
+
+    def shared_secret(self, private_key: Bytes, public_key: Bytes, threads: SupportsIndex = 1) -> bytes:
+        """The shared curve's bytes, unhashed. The public key is validated first."""
+        native, public, private = self._with_action(), self._public(public_key), self._private(private_key)
+        secret = ctypes.create_string_buffer(self.public_key_bytes)
+        status = self._act(lambda context: native.shared_secret(context, secret, private, public), threads)
+        self._require(status, private)
+        return _taken(secret)
+
+    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]]) -> list[bytes | None]:
+        """For each (private key, public key), the shared secret, or None if either key is invalid."""
+        self._with_action()
+        secrets: list[bytes | None] = []
+        for private_key, public_key in _key_pairs(pairs):
+            try:
+                secrets.append(self.shared_secret(private_key, public_key))
+            except InvalidKeyError:
+                secrets.append(None)
+        return secrets
+
+    def check_public_key(self, public_key: Bytes) -> None:
+        """Raises InvalidKeyError, with the reason, unless the key is valid."""
+        self._require(self._validation(self._public(public_key)))
+
+    def encode_public_key(self, A: SupportsIndex) -> bytes:
+        """The bytes of the curve with this coefficient, which is not validated."""
+        native, public = self._with_action(), ctypes.create_string_buffer(self.public_key_bytes)
+        native.public_key_from_a(public, FpCodec(native).pack(A, what="A"))
+        return public.raw
+
+    def decode_public_key(self, public_key: Bytes) -> int:
+        """The coefficient A of a public key or shared secret, which is not validated."""
+        codec = FpCodec(self._with_action())
+        a = codec.empty()
+        self._require(self._native.public_key_to_a(a, self._public(public_key)))
+        return codec.unpack(a)
+
+    def encode_private_key(self, exponents: Mapping[SupportsIndex, SupportsIndex]) -> bytes:
+        """The private key with these exponents, and 0 for degrees left out. Variable time."""
+        vector = self._exponent_vector(exponents)
+        self._check_exponents(vector)
+        lengths = exponent_lengths(self._space)
+        return b"".join(e.to_bytes(n, "little", signed=True) for e, n in zip(vector, lengths, strict=True))
+
+    def decode_private_key(self, private_key: Bytes) -> dict[int, int]:
+        """The exponent of each degree. Variable time."""
+        vector = read_exponents(self._space, self._private(private_key))
+        self._check_exponents(vector)
+        return dict(zip(self._native.manifest.degrees, vector, strict=True))
+
+    @property
+    def _space(self) -> KeySpace:
+        self._with_action()
+        assert self.key_space
+        return self.key_space
+
+    @cached_property
+    def _action_products(self) -> float:
+        return self._products(self._space.bounds)
+
+    def _act(self, call: Callable[[Any], int], threads: SupportsIndex) -> Status:
+        return self._native.run(call, self._action_products, threads)
+
+    def _private(self, key: object) -> bytes:
+        return self._sized(key, self.private_key_bytes, "private key", InvalidKeyError)
+
+    def _public(self, key: object) -> bytes:
+        return self._sized(key, self.public_key_bytes, "public key", InvalidKeyError)
+
+    def _sized(self, value: object, length: int, what: str, error: type[InputError]) -> bytes:
+        if not isinstance(value, Bytes):
+            hint = "; bytes.fromhex reads hexadecimal" if isinstance(value, str) else ""
+            raise InputError(f"the {what} must be bytes, not {type(value).__name__}{hint}")
+        content = bytes(value)
+        if len(content) != length:
+            name = self._native.manifest.name
+            raise error(f"the {what} has {len(content)} bytes, but {name} needs {length}")
+        return content
+
+    def _check_exponents(self, vector: list[int]) -> None:
+        space = self._space
+        for limit in broken_limits(space, self._native.manifest.degrees, vector):
+            raise InvalidKeyError(f"the private key is outside the key space {space.name!r}: {limit}")
+
+    def _require(self, status: int, private_key: bytes | None = None) -> None:
+        if status == Status.ERROR_PRIVATE_KEY and private_key:
+            self.decode_private_key(private_key)
+        if status in _PUBLIC_KEY_FAULTS:
+            require(status, "invalid public key", InvalidKeyError)
+        require(status)
+
+
+def _key_pairs(pairs: Iterable[tuple[Bytes, Bytes]]) -> list[tuple[Bytes, Bytes]]:
+    try:
+        return [(private_key, public_key) for private_key, public_key in pairs]
+    except (TypeError, ValueError):
+        raise InputError("expected pairs of a private key and a public key") from None
+
+
+def _taken(buffer: "ctypes.Array[ctypes.c_char]") -> bytes:
+    """The buffer's secret, leaving the buffer wiped."""
+    secret = buffer.raw
+    ctypes.memset(buffer, 0, len(buffer))
+    return secret

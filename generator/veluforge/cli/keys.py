@@ -1,3 +1,110 @@
-"""The keys commands."""
+"""The commands that make, use and convert keys."""
 
-COMMANDS = ()
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veluforge.binding.families import open_library
+from veluforge.binding.keys import SEED_BYTES
+from veluforge.binding.library import Library
+from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from
+from veluforge.cli.key_files import check_outputs, read_key, write_key
+from veluforge.errors import InputError
+from veluforge.library.cache import cached_library
+from veluforge.library.request import make_request
+
+PrivateArgument = Annotated[
+    str, typer.Argument(metavar="PRIVATE", help="A private key's file, or - for stdin.")
+]
+PublicArgument = Annotated[
+    str, typer.Argument(metavar="PUBLIC", help="A public key's file or hexadecimal digits, or - for stdin.")
+]
+OutputOption = Annotated[Path | None, typer.Option("-o", "--output", help="Write here, not to stdout.")]
+RawOption = Annotated[bool, typer.Option("--raw", help="Write raw bytes, not hexadecimal.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
+
+
+def keygen_command(
+    spec: SpecArgument,
+    private: Annotated[Path, typer.Argument(metavar="PRIVATE", help="The file to keep the private key in.")],
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write the public key here, not to stdout.")
+    ] = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Derive the key from these 32 secret bytes.")
+    ] = None,
+    raw: RawOption = False,
+    force: ForceOption = False,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Make a key pair: save the private key, and print the public key."""
+    if str(private) == "-":
+        raise InputError("the private key needs a file, so that only its owner can read it; name one")
+    check_outputs([private, output], force, (seed,) if seed else ())
+    lib = _library(spec, backend, keyspace, seed)
+    private_key, public_key = lib.keygen(None if seed is None else read_key(seed, "seed", SEED_BYTES))
+    write_key(private, private_key, raw=raw, force=force, secret=True)
+    write_key(output, public_key, raw=raw, force=force, secret=False)
+
+
+def pubkey_command(
+    spec: SpecArgument,
+    private: PrivateArgument,
+    output: OutputOption = None,
+    raw: RawOption = False,
+    force: ForceOption = False,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Print the public key of a private key."""
+    check_outputs([output], force, (private,))
+    lib = _library(spec, backend, keyspace, private)
+    public_key = lib.public_key(read_key(private, "private key", lib.private_key_bytes))
+    write_key(output, public_key, raw=raw, force=force, secret=False)
+
+
+def derive_command(
+    spec: SpecArgument,
+    private: PrivateArgument,
+    public: PublicArgument,
+    output: OutputOption = None,
+    raw: RawOption = False,
+    force: ForceOption = False,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Print the secret that a private key shares with another party's public key."""
+    check_outputs([output], force, (private, public))
+    lib = _library(spec, backend, keyspace, private, public)
+    public_key = _valid_public_key(lib, public)
+    secret = lib.shared_secret(read_key(private, "private key", lib.private_key_bytes), public_key)
+    write_key(output, secret, raw=raw, force=force, secret=True)
+
+
+def validate_command(
+    spec: SpecArgument,
+    public: PublicArgument,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Check a public key. If it is invalid, say why and exit with status 1."""
+    lib = _library(spec, backend, keyspace, public)
+    _valid_public_key(lib, public)
+    print(f"The key is a valid public key of {lib.name}.")
+
+
+def _valid_public_key(lib: Library, argument: str) -> bytes:
+    key = read_key(argument, "public key", lib.public_key_bytes, allow_literal=True)
+    lib.check_public_key(key)
+    return key
+
+
+def _library(spec: str, backend: str, keyspace: str | None, *inputs: str | None) -> Library:
+    if [spec, *inputs].count("-") > 1:
+        raise InputError("only one argument can come from standard input; give the others as files")
+    return open_library(cached_library(make_request(spec_from(spec), backend, keyspace)))
+
+
+COMMANDS = (keygen_command, pubkey_command, derive_command, validate_command)

@@ -18,6 +18,10 @@ class TorsionPrime:
     logarithm: int  # rounded down
     position: int | None  # among the spec's degrees
 
+    @property
+    def chain_products(self) -> int:
+        return 6 * (2 + self.chain.length)
+
 
 @dataclass(frozen=True)
 class Torsion:
@@ -31,6 +35,12 @@ class Torsion:
     @property
     def exceeds_hasse(self) -> bool:
         return sum(factor.logarithm for factor in self.primes) > self.hasse_logarithm
+
+    @property
+    def products(self) -> int:
+        """Field products in a multiplication by p + 1."""
+        chains = sum(factor.exponent * factor.chain_products for factor in self.primes)
+        return 6 * self.twos + chains + 12 * (self.rest.bit_length() - 1)
 
 
 def make_torsion(parameters: Parameters) -> Torsion:

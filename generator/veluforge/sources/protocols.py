@@ -2,21 +2,55 @@
 
 from collections.abc import Mapping
 
+from veluforge.parameters import KeySpace
+from veluforge.plan.batches import plan_batches
 from veluforge.plan.planner import Plan
-from veluforge.programs.torsion import make_torsion
+from veluforge.programs import addition_chain
+from veluforge.programs.action_tables import ActionTables, make_action_tables
+from veluforge.programs.torsion import Torsion, make_torsion
 from veluforge.sources.addition import Addition
 from veluforge.sources.jinja import render
+
+# Elligator, with its Legendre symbol.
+_DRAW_PRODUCTS = 60
+# About half a second, in products of two limbs.
+_SELF_TEST_WORK = 10**9
 
 
 def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
     parameters = plan.parameters
     if parameters.p % 4 != 3:
         return Addition()
-    has_action = parameters.family in ("csidh", "csurf")
-    values = {**common, "has_action": has_action, "torsion": make_torsion(parameters)}
-    return Addition(
-        files={"src/protocols.h": render("protocols.h.j2", **values)},
-        parts={"fp": ["protocols.h"]},
-        declarations=render("public/protocols.h.j2", **values),
-        self_tests={"test_action": render("selftest_action.c.j2", **values)} if has_action else {},
-    )
+    torsion = make_torsion(parameters)
+    space = plan.key_space if parameters.family in ("csidh", "csurf") else None
+    values = {**common, "has_action": space is not None, "torsion": torsion}
+    files, self_tests = {"src/protocols.h": render("protocols.h.j2", **values)}, {}
+    if space:
+        values |= _action_values(plan, space, torsion, common["chain_registers"])
+        files["src/group_action.h"] = render("group_action.h.j2", **values)
+        self_tests["test_action"] = render("selftest_action.c.j2", **values)
+    return Addition(files, {"fp": ["protocols.h"]}, render("public/protocols.h.j2", **values), self_tests)
+
+
+def _action_values(plan: Plan, space: KeySpace, torsion: Torsion, registers: object) -> dict[str, object]:
+    assert isinstance(registers, int)
+    tables = make_action_tables(plan_batches(plan, space), torsion)
+    values: dict[str, object] = {
+        "tables": tables,
+        "new_point_products": torsion.products + _DRAW_PRODUCTS,
+        "depth": _self_test_depth(plan.parameters.limbs, torsion, tables),
+    }
+    if plan.parameters.family == "csurf":
+        values["fourth_root"] = addition_chain.search((plan.parameters.p + 1) // 8, registers)
+    return values
+
+
+def _self_test_depth(limbs: int, torsion: Torsion, tables: ActionTables) -> str:
+    """The most that fits in the self-test's time: "exchange", "step" or "validation"."""
+    affordable = _SELF_TEST_WORK // (limbs * limbs + 8)
+    batches = [row.plan for row in tables.batches if row.plan.degrees != (2,)]
+    rounds = max((batch.bound for batch in batches), default=0) + 2
+    action = 3 * rounds * torsion.products + sum(6 * batch.bound * batch.push_products for batch in batches)
+    if 6 * action < affordable:
+        return "exchange"
+    return "step" if 4 * torsion.products < affordable else "validation"

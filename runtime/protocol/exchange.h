@@ -1,0 +1,133 @@
+/* Key generation and exchange. Outputs are written last, and only on success. */
+#ifndef VELUFORGE_PROTOCOL_EXCHANGE_H
+#define VELUFORGE_PROTOCOL_EXCHANGE_H
+
+#include "action.h"
+#include "private_key.h"
+#include "validate.h"
+#if KEYS_ON_SURFACE
+#include "degree_two.h"
+#endif
+
+/* More than the calls below take: elements, an addition chain's registers, and the frames of a strategy. */
+#define SECRET_STACK_BYTES (8192 + (48 + CHAIN_REGISTERS) * sizeof(fe) + 64 * BATCH_COUNT)
+
+/* All that a call keeps of a private key, in scratch so that it is wiped. */
+typedef struct {
+    uint8_t seed[SEED_BYTES];
+    int32_t exponents[DEGREE_COUNT];
+    uint64_t work[DEGREE_COUNT];
+    curve e;
+    fe a;
+} secrets;
+
+typedef struct {
+    const context *ctx;
+    secrets *held;
+    scratch whole, rest;
+    void *allocation;
+} key_call;
+
+static inline uint64_t key_call_bytes(const context *ctx)
+{
+    return scratch_rounded(sizeof(secrets)) + secret_walk_bytes(ctx);
+}
+
+static int key_call_start(key_call *call, const context *ctx)
+{
+    int status = scratch_acquire(ctx, &call->whole, &call->allocation, key_call_bytes(ctx));
+    if (status)
+        return status;
+    call->ctx = ctx;
+    call->rest = call->whole;
+    call->held = TAKE(&call->rest, secrets, 1);
+    return OK;
+}
+
+/* Its frame lies where those of the caller's earlier calls were. */
+OUT_OF_LINE void wipe_stack(void)
+{
+    unsigned char frames[SECRET_STACK_BYTES];
+    wipe(frames, sizeof frames);
+}
+
+static inline int key_call_finish(key_call *call, int status)
+{
+    scratch_release(call->whole, call->allocation);
+    wipe_stack();
+    return status;
+}
+
+/* Applies the held exponents to the held curve. */
+OUT_OF_LINE int act_on_held_curve(const key_call *call)
+{
+    secrets *held = call->held;
+    int status = check_exponents(held->exponents);
+    if (!status && declassified(curve_is_singular(&held->e), PUBLIC_REFUSAL, 0))
+        status = ERROR_SINGULAR;
+#if KEYS_ON_SURFACE
+    if (!status)
+        status = act_by_degree_two(call->ctx, &held->e, held->exponents[0], KEY_BATCHES[0].bound);
+#endif
+    return status ? status : act_by_odd_degrees(call->ctx, &held->e, held->exponents, call->rest);
+}
+
+OUT_OF_LINE int act_to_bytes(const key_call *call, uint8_t *out, const fe *start)
+{
+    secrets *held = call->held;
+    curve_from_a(&held->e, start);
+    int status = act_on_held_curve(call);
+    if (!status) {
+        curve_to_a(&held->a, &held->e);
+        fp_to_montgomery_bytes(out, &held->a);
+    }
+    return status;
+}
+
+static inline int action(const context *ctx, curve *out, const curve *e, const int32_t *exponents)
+{
+    key_call call;
+    int status = key_call_start(&call, ctx);
+    if (status)
+        return status;
+    memcpy(call.held->exponents, exponents, sizeof call.held->exponents);
+    call.held->e = *e;
+    if (!(status = act_on_held_curve(&call)))
+        *out = call.held->e;
+    return key_call_finish(&call, status);
+}
+
+/* A null seed is drawn from the random source. */
+static inline int generate_keys(const context *ctx, uint8_t *private_key, uint8_t *public_key, const uint8_t *seed)
+{
+    key_call call;
+    int status = key_call_start(&call, ctx);
+    if (status)
+        return status;
+    if (seed || !(status = random_bytes(ctx, call.held->seed, SEED_BYTES))) {
+        draw_exponents(call.held->exponents, seed ? seed : call.held->seed, call.held->work);
+        status = act_to_bytes(&call, public_key, &START_A);
+    }
+    if (!status)
+        write_exponents(private_key, call.held->exponents);
+    return key_call_finish(&call, status);
+}
+
+static inline int apply_private_key(const context *ctx, uint8_t *out, const uint8_t *private_key, const fe *start)
+{
+    key_call call;
+    int status = key_call_start(&call, ctx);
+    if (status)
+        return status;
+    read_exponents(call.held->exponents, private_key);
+    return key_call_finish(&call, act_to_bytes(&call, out, start));
+}
+
+static inline int shared_secret(const context *ctx, uint8_t *out, const uint8_t *private_key, const uint8_t *theirs)
+{
+    fe a;
+    int status = read_public_key(ctx, &a, theirs);
+    return status ? status : apply_private_key(ctx, out, private_key, &a);
+}
+
+#endif

@@ -1,0 +1,103 @@
+/* The scalar multiplications of the constant-time action. Each serves one point or two. */
+#ifndef VELUFORGE_PROTOCOL_HIDDEN_CHAIN_H
+#define VELUFORGE_PROTOCOL_HIDDEN_CHAIN_H
+
+#include "../curve/chain.h"
+
+#define MOST_SIDES 2
+
+/* One of `width` consecutive degrees: the one whose mask is set. */
+typedef struct {
+    const action_degree *degrees;
+    const uint64_t *chosen;
+    size_t width;
+} hidden_degree;
+
+/* What the candidates' chains do at one step. `keeps_a` and `ends` are masks; the rest is public. */
+typedef struct {
+    uint64_t keeps_a, ends;
+    int some_keep_a, some_keep_b, some_end;
+} hidden_step;
+
+static inline const torsion_prime *torsion_of(const action_degree *degree)
+{
+    return &TORSION_PRIMES[degree->torsion];
+}
+
+static inline hidden_step hidden_step_at(const hidden_degree *degree, unsigned index)
+{
+    hidden_step step = {0};
+    for (size_t n = 0; n < degree->width; n++) {
+        const torsion_prime *factor = torsion_of(&degree->degrees[n]);
+        if (index == factor->chain_length) {
+            step.some_end = 1;
+            step.ends |= degree->chosen[n];
+        } else if (index < factor->chain_length && factor->chain >> index & 1) {
+            step.some_keep_a = 1;
+            step.keeps_a |= degree->chosen[n];
+        } else if (index < factor->chain_length) {
+            step.some_keep_b = 1;
+        }
+    }
+    return step;
+}
+
+OUT_OF_LINE void multiply_by_prime(point *points, size_t count, const torsion_prime *factor, const curve *e)
+{
+    for (size_t n = 0; n < count; n++)
+        xmul_chain(&points[n], factor, e);
+}
+
+OUT_OF_LINE void multiply_by_fixed_cofactor(point *points, size_t count, const curve *e)
+{
+    for (size_t n = 0; n < count; n++)
+        clear_fixed_cofactor(&points[n], e);
+}
+
+/* As xmul_chain, for a secret degree. The longest candidate's chain is run, and the result taken on the way. */
+OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_degree *degree, const curve *e)
+{
+    multiple stored[3][MOST_SIDES], *a = stored[0], *b = stored[1], *c = stored[2];
+    point results[MOST_SIDES];
+    for (size_t n = 0; n < count; n++) {
+        multiple_of(&a[n], &points[n]);
+        multiple_dbl(&b[n], &a[n].y_form, e);
+        yadd(&c[n].x_form, &a[n].y_form, &b[n].y_form, &points[n]);
+        results[n] = points[n];
+    }
+    for (unsigned index = 0;; index++) {
+        hidden_step step = hidden_step_at(degree, index);
+        for (size_t n = 0; step.some_end && n < count; n++)
+            point_select(&results[n], step.ends, &c[n].x_form, &results[n]);
+        if (!step.some_keep_a && !step.some_keep_b)
+            break;
+        multiple *kept = step.some_keep_b ? b : a, *difference = step.some_keep_b ? a : b;
+        for (size_t n = 0; n < count; n++) {
+            ypoint_of(&c[n].y_form, &c[n].x_form);
+            if (step.some_keep_a && step.some_keep_b) {
+                point_swap(&a[n].x_form, &b[n].x_form, step.keeps_a);
+                fe_select(&b[n].y_form.y, step.keeps_a, &a[n].y_form.y, &b[n].y_form.y);
+                fe_select(&b[n].y_form.w, step.keeps_a, &a[n].y_form.w, &b[n].y_form.w);
+            }
+            yadd(&difference[n].x_form, &kept[n].y_form, &c[n].y_form, &difference[n].x_form);
+        }
+        a = kept;
+        b = c;
+        c = difference;
+    }
+    for (size_t n = 0; n < count; n++)
+        point_select(&points[n], fe_is_zero(&results[n].x) & fe_is_zero(&results[n].z), &points[n], &results[n]);
+}
+
+/* By every candidate but the chosen one. Factor n is candidate n before that one, and candidate n + 1 from there. */
+static inline void multiply_by_unchosen(point *points, size_t count, const hidden_degree *degree, const curve *e)
+{
+    uint64_t passed = 0;
+    for (size_t n = 0; n + 1 < degree->width; n++) {
+        passed |= degree->chosen[n];
+        const uint64_t chosen[2] = {~passed, passed};
+        multiply_by_hidden(points, count, &(hidden_degree){degree->degrees + n, chosen, 2}, e);
+    }
+}
+
+#endif

@@ -45,7 +45,7 @@ static void secret_walk_in(secret_walk *w, scratch *memory, const context *ctx)
     w->batches = TAKE(memory, batch_step, BATCH_COUNT);
     for (size_t n = 0; n < BATCH_COUNT; n++) {
         const key_batch *batch = &KEY_BATCHES[n];
-        uint32_t odd_steps = batch->first < FIRST_ODD_DEGREE ? 0 : batch->bound;
+        uint32_t odd_steps = KEYS_ON_SURFACE && n == 0 ? 0 : batch->bound;
         if (w->batches)
             w->batches[n] = (batch_step){batch, odd_steps, exponents + batch->first, chosen + batch->first, 0, 0, 0};
         if (odd_steps) {
@@ -183,14 +183,14 @@ OUT_OF_LINE void start_group(secret_walk *w, size_t first, size_t last)
     multiply_by_fixed_cofactor(w->saved, count, &w->e);
     for (size_t n = 0; n < TORSION_PRIME_COUNT; n++)
         if (TORSION_PRIMES[n].position == NOT_A_DEGREE)
-            multiply_by_prime(w->saved, count, &TORSION_PRIMES[n], &w->e);
-    for (const batch_step *step = w->batches + FIRST_ODD_DEGREE; step < w->batches + BATCH_COUNT; step++) {
+            multiply_by_prime(w->saved, count, n, &w->e);
+    for (const batch_step *step = w->batches + FIRST_ODD_BATCH; step < w->batches + BATCH_COUNT; step++) {
         hidden_degree degree = degree_of(step);
         if (step->steps_left && w->active[first] <= step && step <= w->active[last])
             multiply_by_unchosen(w->saved, count, &degree, &w->e);
         else
             for (size_t n = 0; n < degree.width; n++)
-                multiply_by_prime(w->saved, count, torsion_of(&degree.degrees[n]), &w->e);
+                multiply_by_prime(w->saved, count, degree.degrees[n].torsion, &w->e);
     }
 }
 
@@ -205,10 +205,10 @@ static int secret_round(secret_walk *w)
         uint64_t both = 2 * push + (may_be_dummy(step) ? 2 : 1) * chain;
         choose_step(step);
         w->active[w->order.count] = step;
-        strategy_append(&w->order, (leaf_costs){chain, push + chain, SIDES == 1 ? push + chain : both});
+        strategy_append_costs(&w->order, (leaf_costs){chain, push + chain, SIDES == 1 ? push + chain : both});
         new_point += step->batch->padding_cost;
     }
-    strategy_solve(&w->order, SIDES, new_point);
+    strategy_solve_in_groups(&w->order, SIDES, new_point);
     int status = OK;
     for (size_t first = 0; first < w->order.count && !status; first = w->order.group_last[first] + 1) {
         start_group(w, first, w->order.group_last[first]);

@@ -109,12 +109,11 @@ static int walk_round(walk *w)
     for (uint32_t i = 0; i < TORSION_PRIME_COUNT; i++) {
         if (w->remaining[i] * w->sign > 0) {
             const torsion_prime *factor = &TORSION_PRIMES[i];
-            uint64_t push = plan_for(factor->prime, 1)->push_cost;
             w->chosen[w->order.count] = i;
-            strategy_append(&w->order, (leaf_costs){chain_products(factor), push, push});
+            strategy_append(&w->order, chain_products(factor), plan_for(factor->prime, 1)->push_cost);
         }
     }
-    strategy_solve(&w->order, 1, NEW_POINT_PRODUCTS);
+    strategy_solve_in_groups(&w->order, 1, NEW_POINT_PRODUCTS);
     int status = OK;
     for (size_t first = 0; first < w->order.count && !status; first = w->order.group_last[first] + 1) {
         size_t last = w->order.group_last[first];

@@ -42,16 +42,34 @@ static inline hidden_step hidden_step_at(const hidden_degree *degree, unsigned i
     return step;
 }
 
-OUT_OF_LINE void multiply_by_prime(point *points, size_t count, const torsion_prime *factor, const curve *e)
-{
-    for (size_t n = 0; n < count; n++)
-        xmul_chain(&points[n], factor, e);
-}
-
 OUT_OF_LINE void multiply_by_fixed_cofactor(point *points, size_t count, const curve *e)
 {
     for (size_t n = 0; n < count; n++)
         clear_fixed_cofactor(&points[n], e);
+}
+
+/* These two give the x form of their results, and first complete the y form of q. */
+static inline void add_to_each(multiple *r, const multiple *p, multiple *q, const multiple *difference, size_t count)
+{
+    point_operation sums[MOST_SIDES];
+    for (size_t n = 0; n < count; n++) {
+        ypoint_of(&q[n].y_form, &q[n].x_form);
+        sums[n] = (point_operation){&r[n].x_form, &p[n].y_form, &q[n].y_form, &difference[n].x_form};
+    }
+    if (count == 1)
+        yadd(sums->result, sums->p, sums->q, sums->difference);
+    else
+        run_point_operations(sums, count, NULL);
+}
+
+static inline void double_each(multiple *r, multiple *q, size_t count, const curve *e)
+{
+    point_operation doubles[MOST_SIDES] = {{0}};
+    for (size_t n = 0; n < count; n++) {
+        ypoint_of(&q[n].y_form, &q[n].x_form);
+        doubles[n] = (point_operation){&r[n].x_form, &q[n].y_form, NULL, NULL};
+    }
+    run_point_operations(doubles, count, e);
 }
 
 /* As xmul_chain, for a secret degree. The longest candidate's chain is run, and the result taken on the way. */
@@ -59,12 +77,10 @@ OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_de
 {
     multiple stored[3][MOST_SIDES], *a = stored[0], *b = stored[1], *c = stored[2];
     point results[MOST_SIDES];
-    for (size_t n = 0; n < count; n++) {
-        multiple_of(&a[n], &points[n]);
-        multiple_dbl(&b[n], &a[n].y_form, e);
-        yadd(&c[n].x_form, &a[n].y_form, &b[n].y_form, &points[n]);
-        results[n] = points[n];
-    }
+    for (size_t n = 0; n < count; n++)
+        results[n] = a[n].x_form = points[n];
+    double_each(b, a, count, e);
+    add_to_each(c, a, b, a, count);
     for (unsigned index = 0;; index++) {
         hidden_step step = hidden_step_at(degree, index);
         for (size_t n = 0; step.some_end && n < count; n++)
@@ -72,21 +88,24 @@ OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_de
         if (!step.some_keep_a && !step.some_keep_b)
             break;
         multiple *kept = step.some_keep_b ? b : a, *difference = step.some_keep_b ? a : b;
-        for (size_t n = 0; n < count; n++) {
-            ypoint_of(&c[n].y_form, &c[n].x_form);
-            if (step.some_keep_a && step.some_keep_b) {
-                point_swap(&a[n].x_form, &b[n].x_form, step.keeps_a);
-                fe_select(&b[n].y_form.y, step.keeps_a, &a[n].y_form.y, &b[n].y_form.y);
-                fe_select(&b[n].y_form.w, step.keeps_a, &a[n].y_form.w, &b[n].y_form.w);
-            }
-            yadd(&difference[n].x_form, &kept[n].y_form, &c[n].y_form, &difference[n].x_form);
+        for (size_t n = 0; step.some_keep_a && step.some_keep_b && n < count; n++) {
+            point_swap(&a[n].x_form, &b[n].x_form, step.keeps_a);
+            fe_select(&b[n].y_form.y, step.keeps_a, &a[n].y_form.y, &b[n].y_form.y);
+            fe_select(&b[n].y_form.w, step.keeps_a, &a[n].y_form.w, &b[n].y_form.w);
         }
+        add_to_each(difference, kept, c, difference, count);
         a = kept;
         b = c;
         c = difference;
     }
     for (size_t n = 0; n < count; n++)
         point_select(&points[n], fe_is_zero(&results[n].x) & fe_is_zero(&results[n].z), &points[n], &results[n]);
+}
+
+static inline void multiply_by_prime(point *points, size_t count, size_t torsion, const curve *e)
+{
+    const uint64_t chosen = ~UINT64_C(0);
+    multiply_by_hidden(points, count, &(hidden_degree){&(action_degree){(uint32_t)torsion, {0}}, &chosen, 1}, e);
 }
 
 /* By every candidate but the chosen one. Factor n is candidate n before that one, and candidate n + 1 from there. */

@@ -39,12 +39,17 @@ static inline void strategy_clear(strategy *s)
     s->before[0] = (leaf_costs){0};
 }
 
-static inline void strategy_append(strategy *s, leaf_costs costs)
+static inline void strategy_append_costs(strategy *s, leaf_costs costs)
 {
     REQUIRE(s->count < s->capacity);
     const leaf_costs *total = &s->before[s->count++];
     s->before[s->count] = (leaf_costs){total->multiplying + costs.multiplying, total->pushing_one + costs.pushing_one,
                                        total->pushing_all + costs.pushing_all};
+}
+
+static inline void strategy_append(strategy *s, uint64_t multiplying, uint64_t pushing)
+{
+    strategy_append_costs(s, (leaf_costs){multiplying, pushing, pushing});
 }
 
 static inline void choose_split(strategy *s, size_t i, size_t j, uint64_t sides)
@@ -68,7 +73,7 @@ static inline void choose_split(strategy *s, size_t i, size_t j, uint64_t sides)
 }
 
 /* `new_point` is the cost of drawing a point and multiplying it by all of p + 1. */
-static void strategy_solve(strategy *s, uint64_t sides, uint64_t new_point)
+static void strategy_solve_in_groups(strategy *s, uint64_t sides, uint64_t new_point)
 {
     size_t n = s->count;
     s->cost_from[n] = 0;
@@ -86,6 +91,12 @@ static void strategy_solve(strategy *s, uint64_t sides, uint64_t new_point)
             }
         }
     }
+}
+
+/* For one given point. The splits do not depend on the groups. */
+static inline void strategy_solve(strategy *s)
+{
+    strategy_solve_in_groups(s, 1, s->before[s->count].multiplying);
 }
 
 static inline size_t strategy_split(const strategy *s, size_t first, size_t last)

@@ -73,7 +73,7 @@ class Actions:
         manifest, codec = self._native.manifest, FpCodec(self._native)
         if manifest.family != "csurf":
             raise InputError(
-                f"Castryck and Decru's form is for CSURF keys, but {manifest.name} is a {manifest.family} spec"
+                f"Castryck and Decru's form is for CSURF, but {manifest.name} is a {manifest.family} spec"
             )
         element = codec.pack(coefficient, what=what)
         if getattr(self._native, function)(element, element):

@@ -10,6 +10,21 @@ _PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
 
 
 @dataclass(frozen=True)
+class LaneCosts:
+    """Of up to `width` operations at once. A dot product costs `term` for each product, and one `reduction`."""
+
+    width: int
+    mul: float
+    sqr: float
+    term: float = 0
+    reduction: float = 0
+
+    @property
+    def has_dots(self) -> bool:
+        return self.term > 0
+
+
+@dataclass(frozen=True)
 class Costs:
     mul: float
     sqr: float
@@ -24,6 +39,7 @@ class Costs:
     pointwise: float = float("inf")
     # Starting a phase on several threads and waiting for it.
     phase: float = 0
+    lanes: LaneCosts | None = None
 
     @property
     def xadd(self) -> float:
@@ -94,4 +110,11 @@ def quadratic_costs(base: Costs) -> Costs:
         butterfly=2 * base.butterfly,
         pointwise=4.5 * base.pointwise,
         phase=base.phase,
+        lanes=base.lanes and _quadratic_lanes(base.lanes, base.add),
     )
+
+
+def _quadratic_lanes(base: LaneCosts, add: float) -> LaneCosts:
+    """Each part of a product is a dot product of two terms, in a lane of its own."""
+    product = 2 * base.term + base.reduction + base.width * add
+    return LaneCosts(base.width // 2, product, product)

@@ -2,13 +2,14 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 from veluforge.plan.costs import Costs
 from veluforge.plan.polynomial_model import PolynomialModel
+from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import Crossovers, Steps
 from veluforge.status import Method
 
@@ -43,6 +44,8 @@ class IsogenyModel:
         self.costs = costs
         self.crossovers = crossovers
         self._polynomials = PolynomialModel(costs, crossovers)
+        self._queue = QueueModel(costs)
+        self._powers = cache(self._affine_powers)
         self._monomials = cache(self._projective_monomials)
 
     def cost(self, degree: int, steps: Steps, points: int = TYPICAL_POINTS) -> float:
@@ -51,7 +54,8 @@ class IsogenyModel:
 
     def push_products(self, degree: int, steps: Steps) -> int:
         """One more image, as the number of products in a scalar multiplication that take as long."""
-        return round(6 * (self.cost(degree, steps, 1) - self.cost(degree, steps, 0)) / self.costs.xadd)
+        extra = self.cost(degree, steps, TYPICAL_POINTS + 1) - self.cost(degree, steps, TYPICAL_POINTS - 1)
+        return round(3 * extra / self._queue.additions(1))
 
     def ranked(self, degree: int, points: int = TYPICAL_POINTS) -> list[Steps]:
         """The candidates for one thread, best first."""
@@ -87,62 +91,87 @@ class IsogenyModel:
         return chosen
 
     def _phases(self, degree: int, steps: Steps, points: int) -> Phases:
-        c, polynomials, j = self.costs, self._polynomials, steps.j
-        leftovers, bits = steps.leftovers(degree), degree.bit_length()
+        c, queue, polynomials, j = self.costs, self._queue, self._polynomials, steps.j
+        leftovers, bits, rows = steps.leftovers(degree), degree.bit_length(), 2 * points + 2
         stretches = min(leftovers, 1 if j else steps.slices)
-        stretch = leftovers / (stretches or 1)
-        finish = points * 2 * (c.sqr + c.mul) + 2 * (bits * c.sqr + degree.bit_count() * c.mul)
-        rest = [stretch * (4 * c.mul + 2 * c.add)] * points * stretches + [stretch * 2 * c.mul] * stretches
+        stretch = -(-leftovers // (stretches or 1))
+        powers = bits * queue.sqrs(2) + degree.bit_count() * queue.muls(2)
+        finish = [queue.sqrs(2 * points) + queue.muls(2 * points) + powers]
+        pairs = 2 * points * stretch
+        rest = [queue.muls(pairs) + pairs * c.add + queue.rows(rows, stretch)] * stretches
         ladders = 0 if steps.threads == 1 else 3 * bits * c.xadd
-        multiples = [stretch * c.xadd + ladders] * stretches
+        multiples = [queue.progression(stretch) + ladders] * stretches
         if not j:
-            return [multiples, rest, [finish - c.xadd]]
+            return [multiples, rest, finish]
 
-        slices, parts = steps.slices, steps.parts
-        piece, part = -(-j // slices), -(-steps.i // parts)
-        babies = piece * (c.xadd + 3 * c.sqr + 3 * c.mul + 8 * c.add) + ladders
-        multiples = [babies] * slices + [steps.i / slices * c.xadd + ladders] * slices + multiples
-        point_slice = 2 * (c.mul + c.sqr) + piece * (4 * c.mul + 2 * c.add) + polynomials.mul_all(piece, 2)
-        factors = [self._prepare(steps, part)] * parts + [point_slice] * points * slices
-        phases = [multiples, factors + [polynomials.mul_all(piece, 1)] * slices + rest]
-        while slices > 1:
-            joins = [polynomials.mul(2 * piece + 1, 2 * piece + 1)] * points + [
-                polynomials.mul(piece + 1, piece + 1)
-            ]
-            phases.append([join for join in joins for _ in range(slices // 2)])
-            slices, piece = (slices + 1) // 2, 2 * piece
+        slices, parts = min(steps.slices, steps.i, j), steps.parts
+        piece, part, share = -(-j // slices), -(-steps.i // parts), -(-steps.i // slices)
+        constants = queue.sqrs(3 * piece) + queue.muls(3 * piece) + 8 * piece * c.add
+        starts = ladders or queue.additions(1) * (1 + (j > 1) + (steps.i > 1)) / 2
+        babies = queue.progression(piece, has_stride=True) + constants + starts
+        multiples = (
+            [babies] * slices + [queue.progression(share, has_stride=True) + starts] * slices + multiples
+        )
+        leaves = queue.sqrs(3) + queue.muls(3 * piece + 1) + queue.muls(piece) + 2 * piece * c.add
+        factors = [self._prepare(steps, part)] * parts + [
+            leaves + polynomials.mul_all(piece, 2)
+        ] * points * slices
+        phases = [multiples, factors + rest + [polynomials.mul_all(piece, 1)] * slices]
+        phases += self._joins(slices, piece, points)
+
         even, odd = self._evaluate(steps, part, j + 1), self._evaluate(steps, part, j)
-        phases.append([even, odd] * points * parts + [even + (2 * j - 1) * c.mul] * 2 * parts)
-        combine = (4 if steps.method == Method.TABLE else 3) * c.mul + 2 * c.add
-        return [*phases, [part * combine] * points * parts + [part * 2 * c.mul] * parts, [finish]]
+        scaling = self._powers(1, j) + queue.muls(j)
+        phases.append([even, odd] * points * parts + [even + scaling] * 2 * parts)
+        combining = (
+            queue.muls(points * share * (1 + (steps.method == Method.TABLE))) + 2 * points * share * c.add
+        )
+        finish[0] += queue.rows(rows, slices + stretches)
+        return [*phases, [combining + queue.rows(rows, share)] * slices, finish]
+
+    def _joins(self, slices: int, piece: int, points: int) -> Iterator[list[float]]:
+        while slices > 1:
+            image, codomain = (self._polynomials.mul(d * piece + 1, d * piece + 1) for d in (2, 1))
+            yield [image] * (points * (slices // 2)) + [codomain] * (slices // 2)
+            slices, piece = (slices + 1) // 2, 2 * piece
 
     def _prepare(self, steps: Steps, part: int) -> float:
-        c = self.costs
+        queue = self._queue
         if steps.method == Method.TABLE:
-            return part * self._monomials(steps.j)
-        normalising = c.inv + (4 * part - 3) * c.mul + part * c.sqr
+            return self._monomials(part, steps.j)
+        normalising = (
+            self.costs.inv + queue.rows(1, part) + queue.rows(2, part) + queue.muls(part) + queue.sqrs(part)
+        )
         if steps.method == Method.TREE:
             return normalising + self._polynomials.tree_build(part, steps.j + 1)
-        return normalising + part * (steps.j // 2 * c.sqr + (steps.j - 1) // 2 * c.mul)
+        return normalising + self._powers(part, steps.j)
 
     def _evaluate(self, steps: Steps, part: int, length: int) -> float:
         if steps.method == Method.TABLE:
-            return part * self.costs.dot(length)
+            return self._queue.dots(part, length)
         if steps.method == Method.TREE:
             return self._polynomials.tree_evaluate(part, steps.j + 1)
-        return part * (self.costs.dot(length - 1) + self.costs.add)
+        return self._queue.dots(part, length - 1) + part * self.costs.add
 
-    def _projective_monomials(self, degree: int) -> float:
-        c, half = self.costs, degree // 2
+    def _half_squares(self, count: int) -> float:
+        return (self._queue.muls(count) + self._queue.sqrs(count)) / 2
+
+    def _affine_powers(self, rows: int, degree: int) -> float:
+        known = 1 << (degree - 1).bit_length() - 1 if degree > 1 else 0
+        return self._powers(rows, known) + self._half_squares(rows * (degree - known)) if known else 0
+
+    def _projective_monomials(self, rows: int, degree: int) -> float:
         if degree == 1:
-            return 2 * c.sqr
-        return self._monomials(half) + (half + 1) * c.sqr + half * c.mul + degree % 2 * (degree + 1) * c.mul
+            return self._queue.sqrs(2 * rows)
+        doubling = self._half_squares(rows * (degree // 2 * 2 + 1))
+        return (
+            self._monomials(rows, degree // 2) + doubling + self._queue.muls(degree % 2 * rows * (degree + 1))
+        )
 
 
 def _baby_step_counts(degree: int) -> list[int]:
     """Values of #J around the balanced one. A wide range is thinned to those that leave least to K."""
     balanced = math.sqrt(degree) / 2
-    least, most = max(1, int(balanced / 8)), min((degree - 1) // 4, int(2 * balanced) + 1)
+    least, most = max(1, int(balanced / 10)), min((degree - 1) // 4, int(2 * balanced) + 1)
     if most < least:
         return []
     edges = sorted(

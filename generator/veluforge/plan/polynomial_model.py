@@ -4,13 +4,17 @@ from collections.abc import Callable
 from functools import cache
 
 from veluforge.plan.costs import Costs
+from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import NEVER, Crossovers
+
+_LEAST_DOTS_IN_LANES = 4
 
 
 class PolynomialModel:
     def __init__(self, costs: Costs, crossovers: Crossovers) -> None:
         self._costs = costs
         self._crossovers = crossovers
+        self._queue = QueueModel(costs)
         self._full = cache(self._full_unreduced)
         self._middle = cache(self._middle_unreduced)
         self._low = cache(self._low_unreduced)
@@ -33,6 +37,8 @@ class PolynomialModel:
         digits = min(points, length)
         if self._transforms(digits):
             root = self._forward(length, length - 1 + digits) + self._backward(digits, length - 1 + digits)
+        elif self._queue.dots_in_lanes:
+            root = self._queue.dots(digits, length)
         else:
             root = self._low(digits) + self._middle(digits, length - digits) + digits * self._costs.acc_reduce
         return root + self._descend(points)
@@ -87,7 +93,9 @@ class PolynomialModel:
         if self._transforms(min(a, b, count)):
             return self._forward(a, span) + self._forward(b, span) + self._backward(count, span)
         if min(a, b) == 1:
-            return count * self._costs.mul
+            return self._queue.muls(count)
+        if self._queue.dots_in_lanes and count >= _LEAST_DOTS_IN_LANES:
+            return self._queue.dots(count, min(a, b))
         return unreduced(*shape) + count * self._costs.acc_reduce
 
     def _full_unreduced(self, a: int, b: int) -> float:
@@ -138,5 +146,5 @@ def modelled_crossovers(costs: Costs) -> Crossovers:
         )
 
     karatsuba = min(range(2, 17), key=lambda cutoff: workload(Crossovers(cutoff), (7, 12, 19, 30, 47)))
-    choices = [Crossovers(karatsuba, start) for start in (NEVER, 384, 192, 96, 48, 24, 12)]
+    choices = [Crossovers(karatsuba, start) for start in (NEVER, 384, 192, 96, 48, 24, 12, 6)]
     return min(choices, key=lambda crossovers: workload(crossovers, (200, 350, 500, 800)))

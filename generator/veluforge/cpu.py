@@ -14,9 +14,16 @@ class Cpu:
 
     def lack_for_assembly(self) -> str | None:
         """Why the x86-64 assembly cannot run here, or None if it can."""
+        return self._lack({"bmi2": "BMI2", "adx": "ADX"})
+
+    def lack_for_ifma(self) -> str | None:
+        """The same for the vector assembly. Linux lists these features only if it saves their registers."""
+        return self.lack_for_assembly() or self._lack({"avx512f": "AVX-512F", "avx512ifma": "AVX-512 IFMA"})
+
+    def _lack(self, names: dict[str, str]) -> str | None:
         if self.architecture != "x86_64":
             return f"this machine is {self.architecture}, not x86-64"
-        missing = [feature.upper() for feature in ("bmi2", "adx") if feature not in self.features]
+        missing = [name for feature, name in names.items() if feature not in self.features]
         return f"this CPU does not report {' or '.join(missing)}" if missing else None
 
 

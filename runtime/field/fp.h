@@ -5,8 +5,14 @@
 #include "../base/scratch.h"
 #include "word.h"
 
+/* A back end may have products that are faster than its scalar kernels, with an accumulator of their own. */
+#ifndef FASTEST
+#define FASTEST(name) kernel_##name
+#define FP_ACC_WORDS (2 * FP_LIMBS + 1)
+#endif
+
 typedef struct {
-    uint64_t limbs[2 * FP_LIMBS + 1];
+    uint64_t limbs[FP_ACC_WORDS];
 #ifdef VELUFORGE_CHECKED
     uint64_t products;
 #endif
@@ -43,14 +49,14 @@ static inline void fp_mul(fp *r, const fp *a, const fp *b)
 {
     COUNT(mul, 1);
     REQUIRE_REDUCED(a, b);
-    kernel_mul(r->limbs, a->limbs, b->limbs);
+    FASTEST(mul)(r->limbs, a->limbs, b->limbs);
 }
 
 static inline void fp_sqr(fp *r, const fp *a)
 {
     COUNT(sqr, 1);
     REQUIRE_REDUCED(a, a);
-    kernel_sqr(r->limbs, a->limbs);
+    FASTEST(sqr)(r->limbs, a->limbs);
 }
 
 static inline void fp_add(fp *r, const fp *a, const fp *b)
@@ -129,7 +135,7 @@ static inline void fp_acc_mul(fp_acc *t, const fp *a, const fp *b)
     COUNT(acc_mul, 1);
     REQUIRE_REDUCED(a, b);
     HOLDS_PRODUCTS(t, 1);
-    kernel_acc_mul(t->limbs, a->limbs, b->limbs);
+    FASTEST(acc_mul)(t->limbs, a->limbs, b->limbs);
 }
 
 static inline void fp_acc_muladd(fp_acc *t, const fp *a, const fp *b)
@@ -137,27 +143,27 @@ static inline void fp_acc_muladd(fp_acc *t, const fp *a, const fp *b)
     COUNT(acc_mul, 1);
     REQUIRE_REDUCED(a, b);
     HOLDS_PRODUCTS(t, t->products + 1);
-    kernel_acc_muladd(t->limbs, a->limbs, b->limbs);
+    FASTEST(acc_muladd)(t->limbs, a->limbs, b->limbs);
 }
 
 static inline void fp_acc_add(fp_acc *t, const fp_acc *u, const fp_acc *v)
 {
     COUNT(acc_add, 1);
     HOLDS_PRODUCTS(t, u->products + v->products);
-    kernel_acc_add(t->limbs, u->limbs, v->limbs);
+    FASTEST(acc_add)(t->limbs, u->limbs, v->limbs);
 }
 
 static inline void fp_acc_sub(fp_acc *t, const fp_acc *u, const fp_acc *v)
 {
     COUNT(acc_add, 1);
     HOLDS_PRODUCTS(t, u->products + v->products);
-    kernel_acc_sub(t->limbs, u->limbs, v->limbs);
+    FASTEST(acc_sub)(t->limbs, u->limbs, v->limbs);
 }
 
 static inline void fp_acc_reduce(fp *r, const fp_acc *t)
 {
     COUNT(acc_reduce, 1);
-    kernel_acc_reduce(r->limbs, t->limbs);
+    FASTEST(acc_reduce)(r->limbs, t->limbs);
 }
 
 #endif

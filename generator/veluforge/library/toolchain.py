@@ -11,7 +11,9 @@ from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, ToolError
 from veluforge.spec.wording import quoted, suggestion
 
-BACKENDS = ("asm", "portable", "fiat")
+BACKENDS = ("ifma", "asm", "portable", "fiat")
+# The schedules of `ifma` on a model of its instructions in plain C: slow, and meant for tests.
+MODEL_BACKEND = "ifma-model"
 MOST_ASSEMBLY_LIMBS = 144
 
 _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
@@ -19,19 +21,20 @@ _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
 
 def choose_backend(wanted: str, p: int) -> str:
     """`auto` is the assembly where it can run, and portable C elsewhere."""
-    lack = host_cpu().lack_for_assembly()
+    lacks = {"asm": host_cpu().lack_for_assembly(), "ifma": host_cpu().lack_for_ifma()}
     if p.bit_length() > 64 * MOST_ASSEMBLY_LIMBS:
-        lack = f"p has more than {MOST_ASSEMBLY_LIMBS} limbs"
+        lacks = dict.fromkeys([*lacks, MODEL_BACKEND], f"p has more than {MOST_ASSEMBLY_LIMBS} limbs")
     if wanted == "auto":
-        return "portable" if lack else "asm"
-    if wanted not in BACKENDS:
+        return "portable" if lacks["asm"] else "asm"
+    if wanted not in (*BACKENDS, MODEL_BACKEND):
         choices = ("auto", *BACKENDS)
         raise InputError(
             f"unknown back end {quoted(str(wanted))}{suggestion(str(wanted), choices)}; "
             f"the choices are {', '.join(choices)}"
         )
-    if wanted == "asm" and lack:
-        raise InputError(f"the asm back end cannot be used: {lack}; use the portable one")
+    if lack := lacks.get(wanted):
+        other = "portable" if lacks["asm"] else "asm"
+        raise InputError(f"the {wanted} back end cannot be used: {lack}; use the {other} one")
     return wanted
 
 

@@ -6,7 +6,7 @@ from veluforge.parameters import Parameters
 
 _TRANSFORM_PRIME_BITS = 61.99
 _LONGEST_TRANSFORM_BITS = 24
-_PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
+_PRODUCT_SLOWDOWN = {"asm": 1.0, "ifma": 1.0, "ifma-model": 1.0, "portable": 1.8, "fiat": 2.8}
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def tick_costs(parameters: Parameters, backend: str) -> Costs:
     slowdown = _PRODUCT_SLOWDOWN[backend]
     product = slowdown * 0.70 * n * n * min(1, (n / 20) ** -0.28)
     reduction = slowdown * 0.72 * n * n * min(1, (n / 45) ** -0.2)
-    add = (1.3 if backend == "asm" else 2.5) * n + 2
+    add = (2.5 if backend in ("portable", "fiat") else 1.3) * n + 2
     costs = Costs(
         mul=product + reduction + 0.2 * add + 3,
         sqr=0.55 * product + reduction + add + 3,

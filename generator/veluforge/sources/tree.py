@@ -13,7 +13,7 @@ from veluforge.programs.divsteps import divsteps_constants
 from veluforge.programs.powers import make_powers
 from veluforge.programs.x86 import kernel_assembly
 from veluforge.resources import RUNTIME
-from veluforge.sources import bsidh, crs, known_answers, protocols
+from veluforge.sources import bsidh, crs, ifma, known_answers, protocols
 from veluforge.sources.fiat import fiat_kernels
 from veluforge.sources.jinja import render
 from veluforge.sources.portable import portable_kernels
@@ -23,6 +23,7 @@ def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> di
     """The contents of each file, by its path within the folder."""
     values = _template_values(plan)
     texts = dict([_kernels(plan, progress)])
+    texts |= ifma.ifma_files(plan.parameters.prefix, plan.parameters.p, plan.backend)
     for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
         texts[f"src/{name}"] = render(f"{name}.j2", **values)
     additions = [module.addition(plan, values) for module in (protocols, bsidh, crs)]
@@ -50,7 +51,7 @@ def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> di
 
 def _kernels(plan: Plan, progress: Callable[[str], None] | None) -> tuple[str, str]:
     prefix, p = plan.parameters.prefix, plan.parameters.p
-    if plan.backend == "asm":
+    if plan.backend in ("asm", "ifma"):
         return "src/kernels.S", kernel_assembly(prefix, p, plan.karatsuba_limbs)
     if plan.backend == "fiat":
         return "src/kernels.c", fiat_kernels(prefix, p, progress)
@@ -69,6 +70,7 @@ def _template_values(plan: Plan) -> dict[str, object]:
     p, prefix, radix = parameters.p, parameters.prefix, 1 << 64 * parameters.limbs
     powers = make_powers(p, parameters.nonresidue)
     return {
+        **ifma.template_values(p, plan.backend),
         "plan": plan,
         "parameters": parameters,
         "prefix": prefix,

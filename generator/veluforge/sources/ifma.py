@@ -1,0 +1,74 @@
+"""The files that the `ifma` back end, or its model in plain C, adds to a library."""
+
+from veluforge.plan import ifma_costs
+from veluforge.programs.ifma import ifma_assembly
+from veluforge.programs.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_of, vectors_for
+from veluforge.sources.jinja import render
+
+BACKENDS = ("ifma", "ifma-model")
+
+_MOST_LANE_PRODUCTS = 512
+_LANES_ROUTINES = ("mul", "sqr", "acc_mul", "acc_muladd", "acc_reduce")
+_WIDE_ROUTINES = ("acc_mul", "acc_sqr", "acc_reduce")
+
+
+def template_values(p: int, backend: str) -> dict[str, object]:
+    """What kernels.h and the Makefile say of this back end; nothing for another."""
+    if backend not in BACKENDS:
+        return {}
+    radix = Radix52(p)
+    return {
+        "radix52": radix,
+        "model": backend == "ifma-model",
+        "choices": ifma_costs.choices(radix.limbs),
+        # The columns, and a vector for their weight.
+        "wide_acc_words": LANES * (vectors_for(2 * radix.digits + 1) + 1),
+    }
+
+
+def ifma_files(prefix: str, p: int, backend: str) -> dict[str, str]:
+    if backend not in BACKENDS:
+        return {}
+    radix = Radix52(p)
+    q, r = D**radix.digits, 2 ** (64 * radix.limbs)
+    half_shift = (DIGIT_BITS * radix.digits - 64 * radix.limbs) // 2
+    values = template_values(p, backend) | {
+        "prefix": prefix,
+        "routines": [f"lanes_{name}" for name in _LANES_ROUTINES]
+        + [f"wide_{name}" for name in _WIDE_ROUTINES if radix.has_wide],
+        "half_shift": half_shift,
+        "reciprocal": 2 ** (p.bit_length() + DIGIT_BITS - 1) // p,
+        "lane_products": min(q // (4 * p), _MOST_LANE_PRODUCTS),
+        "limb_products": min(r // p, _MOST_LANE_PRODUCTS),
+        "tables": _tables(radix, half_shift),
+    }
+    files = {
+        f"src/{name}": render(f"{name}.j2", **values)
+        for name in ("ifma_kernels.h", "ifma_constants.h", "ifma.c")
+    }
+    if backend == "ifma":
+        files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
+    return files
+
+
+def _tables(radix: Radix52, half_shift: int) -> dict[str, tuple[str, list[int]]]:
+    """The meaning and the words of each constant."""
+    p, m, q = radix.p, radix.digits, D**radix.digits
+    numbers = {
+        "MODULUS": ("p", p),
+        "TWICE_MODULUS": ("2p", 2 * p),
+        "ONE": ("Q mod p", q % p),
+        "INTO_LANES": ("Q*2^HALF_SHIFT mod p", (q << half_shift) % p),
+        "OUT_OF_LANES": ("R mod p", 2 ** (64 * radix.limbs) % p),
+        "HALF_Q_LESS_P": ("Q/2 - p", q // 2 - p),
+    }
+    tables = {
+        f"{name}_DIGITS": (meaning, digits_of(value, LANES * vectors_for(m)))
+        for name, (meaning, value) in numbers.items()
+    }
+    tables["LARGEST_PRODUCT_DIGITS"] = ("4p^2", digits_of(4 * p * p, 2 * m))
+    if radix.has_wide:
+        lift = sum(D**i for i in range(2 * m + 1)) << 62
+        columns = [2**62 + digit for digit in digits_of(-lift % p, LANES * vectors_for(2 * m + 1))]
+        tables["POSITIVE_ZERO_COLUMNS"] = ("The first 2m + 1 make a multiple of p.", columns)
+    return tables

@@ -3,10 +3,11 @@
 import ctypes
 import functools
 import hashlib
+import itertools
 import os
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,12 @@ class Calls:
             require(call.result)
         return elapsed
 
+    def stack_bytes(self) -> int:
+        """The most stack that one round of the calls uses, with a few words of the harness's own."""
+        if not (depth := _harness().veluforge_stack_bytes(self._native_calls, len(self._native_calls))):
+            raise ToolError("cannot start the thread that measures the stack")
+        return int(depth)
+
 
 def python_calls(work: Callable[[], object]) -> Workload:
     def repeat(repeats: int) -> float:
@@ -67,6 +74,12 @@ def python_calls(work: Callable[[], object]) -> Workload:
         return ticks() - start
 
     return repeat
+
+
+def in_turn(workloads: Iterable[Workload]) -> Workload:
+    """Each sample comes from the next of these, as when they differ in their keys."""
+    turns = itertools.cycle(workloads)
+    return lambda repeats: next(turns)(repeats)
 
 
 def ticks() -> int:
@@ -93,7 +106,7 @@ def ticks_per_second() -> float:
 
 def compiled(files: Mapping[str, str]) -> ctypes.CDLL:
     """The shared object made of these sources and headers. It is compiled once, then comes from the cache."""
-    command = [*toolchain.compiler(), "-std=c11", "-O2", "-fPIC", "-shared"]
+    command = [*toolchain.compiler(), "-std=c11", "-O2", "-fPIC", "-shared", "-pthread"]
     key = hashlib.sha256(repr((command, host_cpu().architecture, files)).encode()).hexdigest()[:20]
     path = cache_directory() / "timing" / f"{key}.so"
     try:
@@ -121,6 +134,8 @@ def _harness() -> ctypes.CDLL:
     dll = compiled({"harness.c": render("timing/harness.c.j2", most_arguments=_MOST_ARGUMENTS)})
     dll.veluforge_ticks.restype = dll.veluforge_repeat.restype = ctypes.c_uint64
     dll.veluforge_repeat.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint64)
+    dll.veluforge_stack_bytes.restype = ctypes.c_size_t
+    dll.veluforge_stack_bytes.argtypes = (ctypes.c_void_p, ctypes.c_size_t)
     return dll
 
 

@@ -5,6 +5,7 @@ They take the same time on any values, so random ones serve, and a kernel point 
 
 import ctypes
 import random
+from itertools import pairwise
 from types import TracebackType
 from typing import Any, Self
 
@@ -38,6 +39,20 @@ def field_operation(native: Native, field: str, name: str) -> Calls:
         return Calls((codec.function(name), x, y), checked=True)
     arguments = (x,) if name.startswith("legendre") else (x, x, y) if name in _BINARY else (x, x)
     return Calls((codec.function(name), *arguments))
+
+
+def random_exponents(native: Native, rng: random.Random) -> dict[int, int]:
+    """By degree, from the library's key space. Uniform, but that a batch's zeros come up a little too often."""
+    space = native.manifest.key_space or {}
+    exponents = []
+    for width, bound in zip(space["batch_sizes"], space["batch_bounds"], strict=True):
+        if space["rule"] == "batch":
+            bars = [-1, *sorted(rng.sample(range(bound + width), width))]
+            exponents += [rng.choice((1, -1)) * (right - left - 1) for left, right in pairwise(bars)]
+        else:
+            least = 0 if space["rule"] == "nonnegative" else -bound
+            exponents.append(rng.randrange(least, bound + 1, 2 if space["rule"] == "parity" else 1))
+    return dict(zip(native.manifest.degrees, exponents, strict=True))
 
 
 class IsogenyRig:

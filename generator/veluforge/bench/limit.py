@@ -1,4 +1,4 @@
-"""Giving up on a call that takes too long. The library's long calls end on any exception in the main thread."""
+"""Giving up on a slow call. The library's long calls end on any exception in the main thread."""
 
 import signal
 from collections.abc import Iterator

@@ -51,8 +51,9 @@ def _isogenies(report: Row) -> Table:
         else f"Square-root Velu has not overtaken plain Velu by degree {crossover['trials'][-1]['degree']}"
     )
     title = (
-        f"Isogenies over {_FIELD_NAMES[report['isogeny_field']]}: the codomain and {report['points']} points. "
-        f"{verdict}.\nGains are over one thread, and over plain Velu; ~ marks an estimate from a smaller degree."
+        f"Isogenies over {_FIELD_NAMES[report['isogeny_field']]}, codomain and {report['points']} points\n"
+        f"{verdict}.\n"
+        "Gains are over one thread, and over plain Velu; ~ marks an estimate from a smaller degree."
     )
     heading = ("degree", "threads", "steps", "kps", "xisog", "xeval", "whole", "gain", "plain Velu", "gain")
     rows = [line for row in report["isogenies"] for line in _degree_lines(row)]
@@ -90,7 +91,7 @@ def _predictions(report: Row) -> Table:
         for row in report["predictions"]
     ]
     title = (
-        "A PREDICTION for more cores, from task times measured on one. It assumes that cores do not slow each other.\n"
+        "A PREDICTION from task times on one core. It assumes that cores do not slow each other down.\n"
         "The paper's figures are its best measured gains, for its own code, primes and machine."
     )
     heading = ("degree", "cores", "steps", "one thread", "work", "critical path", "predicted gain", "paper")

@@ -7,7 +7,7 @@ import ctypes
 import random
 from itertools import pairwise
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
 from veluforge.binding.isogenies import NativeKernel, NativeSteps
@@ -41,8 +41,8 @@ def field_operation(native: Native, field: str, name: str) -> Calls:
     return Calls((codec.function(name), *arguments))
 
 
-def random_exponents(native: Native, rng: random.Random) -> dict[int, int]:
-    """By degree, from the library's key space. Uniform, but that a batch's zeros come up a little too often."""
+def random_exponents(native: Native, rng: random.Random) -> dict[SupportsIndex, int]:
+    """By degree, from the library's key space. Uniform, but that zeros in a batch come up too often."""
     space = native.manifest.key_space or {}
     exponents = []
     for width, bound in zip(space["batch_sizes"], space["batch_bounds"], strict=True):

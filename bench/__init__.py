@@ -1,0 +1,1 @@
+"""Veluforge beside its peers. bench/README.md says how to run it."""

@@ -1,0 +1,88 @@
+"""Suites for actions and key exchanges, all untuned and called from Python."""
+
+import random
+from collections.abc import Iterator
+from functools import partial
+from itertools import cycle, islice
+
+from bench.rows import Row, at_least, at_most, speed_up
+from bench.setting import Job, Ours, Setting
+from bench.yardstick import HELLENBRAND_ACTIONS, beside_estimate, in_yardsticks
+from veluforge.errors import CheckError
+from veluforge.timing.harness import Workload, in_turn, python_calls
+from veluforge.timing.workloads import random_exponents
+
+_EXCHANGE_GOALS = {
+    512: {"asm": at_least(1.3), "ifma": at_least(2.5)},
+    1024: {"ifma": at_least(3)},
+    2048: {"ifma": at_least(5)},
+}
+_BATCH = 32
+
+
+def actions(setting: Setting) -> Iterator[Row]:
+    """variable-time actions on random keys, beside estimates of Hellenbrand's"""
+    setting.highctidh(512)
+    for spec, multiple in HELLENBRAND_ACTIONS.items():
+        what, goals = f"variable-time action, {spec}", {"asm": at_least(1.4)}
+        yield beside_estimate(setting, what, spec, random_action, "Hellenbrand", multiple, goals)
+
+
+def exchange(setting: Setting) -> Iterator[Row]:
+    """constant-time exchange and validation at ctidh-512, beside highctidh on the same keys"""
+    peer = setting.highctidh(512)
+    yield _exchange(setting, 512)
+
+    p, keys = setting.ours("ctidh-512").library.p, peer.keys
+    curves = [int.from_bytes(public, "little") * pow(2, -512, p) % p for _, public in keys]
+
+    def validate_all(ours: Ours) -> Workload:
+        return python_calls(lambda: [ours.library.validate(curve) for curve in curves])
+
+    if not all(map(setting.ours("ctidh-512").library.validate, curves)):
+        raise CheckError("a public key of highctidh's was found invalid")
+    samples = setting.measure({"ours": validate_all(setting.ours("ctidh-512")), "peer": peer.validation()})
+    ours, theirs = (samples[name].scaled(1 / len(keys)) for name in ("ours", "peer"))
+    counts = setting.count("ctidh-512", lambda twin: python_calls(partial(twin.library.validate, curves[0])))
+    yield speed_up(
+        "validation of a valid key, 512 bits", ours, "highctidh", theirs, {"asm": at_least(1.2)}, counts
+    )
+
+    def batch(ours: Ours) -> Workload:
+        return python_calls(partial(ours.library.shared_secrets, list(islice(cycle(keys), _BATCH))))
+
+    what = f"exchange in a batch of {_BATCH}, ctidh-512"
+    yield in_yardsticks(setting, what, "ctidh-512", batch, {"ifma": at_most(0.22)}, _BATCH)
+
+
+def large_exchanges(setting: Setting) -> Iterator[Row]:
+    """the same exchange at ctidh-1024 and ctidh-2048"""
+    for bits in (1024, 2048):
+        yield _exchange(setting, bits)
+
+
+def random_action(ours: Ours) -> Workload:
+    """Each call has a new key, and starts where the last one ended. Every such workload has the same keys."""
+    library, rng = ours.library, random.Random(0)
+    curve = library.action(library.start_A or 0, {3: 1, 5: 1})
+
+    def act() -> None:
+        nonlocal curve
+        curve = library.action(curve, random_exponents(ours.native, rng))
+
+    return python_calls(act)
+
+
+def _exchange(setting: Setting, bits: int) -> Row:
+    peer, spec = setting.highctidh(bits), f"ctidh-{bits}"
+    ours = setting.ours(spec)
+    if any(ours.library.shared_secret(*pair) != peer.shared_secret(*pair) for pair in peer.keys):
+        raise CheckError(f"our shared secret at {spec} differs from highctidh's")
+    job = _shared_secrets(peer.keys)
+    samples = setting.measure({"ours": job(ours), "peer": peer.exchange()})
+    what, counts = f"constant-time exchange, {spec}", setting.count(spec, job)
+    return speed_up(what, samples["ours"], "highctidh", samples["peer"], _EXCHANGE_GOALS[bits], counts)
+
+
+def _shared_secrets(keys: list[tuple[bytes, bytes]]) -> Job:
+    return lambda ours: in_turn(python_calls(partial(ours.library.shared_secret, *pair)) for pair in keys)

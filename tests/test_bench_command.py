@@ -3,9 +3,9 @@
 import ctypes
 import json
 import random
+import signal
 import statistics
 import sys
-import time
 from collections import Counter
 
 import pytest
@@ -34,8 +34,7 @@ def command(*arguments):
 
 @pytest.fixture(scope="module")
 def report():
-    # Time enough that nothing is skipped on a busy machine; the limits on rounds end it much sooner.
-    outcome = command(NAME, "--json", "--degrees", "13,100003", "--threads", "2,1000", "--seconds", "30")
+    outcome = command(NAME, "--json", "--degrees", "13,100003", "--threads", "2,1000", "--seconds", "5")
     assert outcome.status == 0, outcome.stderr
     return json.loads(outcome.stdout)
 
@@ -111,8 +110,7 @@ def test_a_time_limit_ends_a_long_call():
     lib = library(NAME)
     with pytest.raises(TooSlowError), time_limit(0.01):
         lib.action(0, {593: 2**31 - 1})
-    with time_limit(1000):
-        time.sleep(0)
+    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0) and lib.action(0, {}) == 0
 
 
 def test_stack_use_is_measured():

@@ -4,6 +4,9 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# A busy machine can hold up even the shortest call for a while.
+_LEAST_SECONDS = 0.3
+
 
 class TooSlowError(Exception):
     pass
@@ -11,6 +14,8 @@ class TooSlowError(Exception):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
+    seconds = max(seconds, _LEAST_SECONDS)
+
     def expire(number: int, frame: object) -> None:
         raise TooSlowError(f"it takes over {seconds:.2g} s; raise --seconds")
 

@@ -1,0 +1,142 @@
+"""Evidence that a built library keeps its secrets out of branches and addresses."""
+
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from veluforge import process
+from veluforge.binding.key_space import key_space_of
+from veluforge.errors import ToolError
+from veluforge.library import toolchain
+from veluforge.library.manifest import Manifest, read_manifest
+from veluforge.sources.jinja import render
+from veluforge.verify import step_trace
+from veluforge.verify.findings import Finding
+
+# In the order of public_reason, in runtime/protocol/declassify.h.
+_DECLASSIFIED = ("checks of input", "range checks of draws", "step outcomes", "challenge bytes")
+_LEVELS = ("-O1", "-O2", "-O3", "-Os")
+_OBJECTS = ("obj/fp_isogenies.o", "obj/fields.o", "obj/kernels.o")
+_MEMCHECK_SECONDS = 10
+_TRACE_SECONDS = 5
+_LEAK_STATUS = 99
+_REPORTED_LINES = 6
+
+
+@dataclass(frozen=True)
+class _Build:
+    """A copy of a library's sources, compiled so that it announces each value that it declassifies."""
+
+    folder: Path
+    manifest: Manifest
+    compiler: list[str]
+    level: str
+
+    def compile(self) -> None:
+        variables = {
+            "CC": shlex.join(self.compiler),
+            "CFLAGS": f"{self.level} -gdwarf-4",  # older releases of valgrind cannot read DWARF 5
+            "CPPFLAGS": "-DVELUFORGE_SECRECY_CHECK",
+            "OPENMP": "",
+        }
+        toolchain.make(self.folder, *_OBJECTS, variables=variables)
+
+    def link(self, name: str, **values: object) -> Path:
+        prefix = self.manifest.prefix
+        source = render(f"secrecy/{name}.c.j2", prefix=prefix, PREFIX=prefix.upper(), **values)
+        (self.folder / f"{name}.c").write_text(source)
+        flags = ["-O1", "-gdwarf-4", "-DVELUFORGE_SECRECY_CHECK"]
+        process.run([*self.compiler, *flags, f"{name}.c", *_OBJECTS, "-o", name], directory=self.folder)
+        return self.folder / name
+
+
+def check_constant_time(directory: Path, progress: Callable[[str], None], thorough: bool) -> list[Finding]:
+    """Recompiles the sources in `directory`, elsewhere: with clang and gcc at four levels if `thorough`."""
+    manifest = read_manifest(directory)
+    try:
+        usual = toolchain.compiler()
+    except ToolError as error:
+        return [Finding("constant time", "skipped", str(error))]
+    findings = []
+    settings = [([name], level) for name in ("clang", "gcc") for level in _LEVELS]
+    untraced = _has_keys(manifest)
+    for compiler, level in settings if thorough else [(usual, "-O2")]:
+        subject = f"constant time, {Path(compiler[0]).name} {level}"
+        progress(subject)
+        if not shutil.which(compiler[0]):
+            findings.append(Finding(subject, "skipped", f"{compiler[0]} is not installed"))
+            continue
+        obstacle = _memcheck_obstacle(manifest, compiler)
+        if obstacle:
+            findings.append(Finding(subject, "skipped", obstacle))
+        if obstacle and not untraced:
+            continue
+        with tempfile.TemporaryDirectory(prefix="veluforge-") as name:
+            build = _Build(Path(name), manifest, compiler, level)
+            try:
+                _copy_sources(directory, build)
+                build.compile()
+                if not obstacle:
+                    findings.append(_memcheck(build, subject))
+                if untraced:
+                    progress(step_trace.SUBJECT)
+                    findings.append(_trace(build, 4 * _TRACE_SECONDS if thorough else _TRACE_SECONDS))
+            except (OSError, ToolError) as error:
+                findings.append(Finding(subject, "failed", f"the check could not be built or run: {error}"))
+            untraced = False
+    return sorted(findings, key=lambda finding: finding.subject == step_trace.SUBJECT)
+
+
+def _has_keys(manifest: Manifest) -> bool:
+    return manifest.family in ("csidh", "csurf")
+
+
+def _copy_sources(directory: Path, build: _Build) -> None:
+    for name in ("include", "src", "runtime"):
+        shutil.copytree(directory / name, build.folder / name)
+    shutil.copy(directory / "Makefile", build.folder)
+
+
+def _memcheck_obstacle(manifest: Manifest, compiler: list[str]) -> str | None:
+    if manifest.backend == "ifma":
+        return "valgrind cannot run AVX-512; verify the asm back end, which shares the code above the field"
+    if not shutil.which("valgrind"):
+        return "valgrind is not installed"
+    probe = [*compiler, "-fsyntax-only", "-include", "valgrind/memcheck.h", "-x", "c", "-"]
+    return "valgrind's headers are not installed" if process.run(probe, check=False).status else None
+
+
+def _memcheck(build: _Build, subject: str) -> Finding:
+    has_keys = _has_keys(build.manifest)
+    program = build.link("memcheck", has_keys=has_keys, reasons=len(_DECLASSIFIED), seconds=_MEMCHECK_SECONDS)
+    options = ["-q", f"--error-exitcode={_LEAK_STATUS}", "--exit-on-first-error=yes"]
+    outcome = process.run(["valgrind", *options, program], check=False)
+    report = [line.partition("== ")[2].strip() for line in outcome.stderr.splitlines()]
+    if outcome.status == _LEAK_STATUS:
+        return Finding(subject, "failed", "valgrind: " + "; ".join(filter(None, report[:_REPORTED_LINES])))
+    if "Illegal opcode" in outcome.stderr:
+        return Finding(subject, "skipped", "this valgrind does not know one of the library's instructions")
+    if outcome.status:
+        return Finding(subject, "failed", f"the checking program failed: {outcome.last_lines()}")
+    _, *calls, counts = outcome.stdout.splitlines()
+    ran = ", ".join(["F_p, its ladders and its isogenies", *calls])
+    if any(call.startswith("part of") for call in calls):
+        ran += f" (stopped after {_MEMCHECK_SECONDS} s)"
+    released = [f"{n} {what}" for n, what in zip(counts.split(), _DECLASSIFIED, strict=True) if n != "0"]
+    detail = f"valgrind saw no secret branch or address in {ran}"
+    return Finding(subject, "tested", f"{detail}; declassified: {', '.join(released) or 'nothing'}")
+
+
+def _trace(build: _Build, seconds: int) -> Finding:
+    manifest = build.manifest
+    space, bits = key_space_of(manifest), int(manifest.p, 16).bit_length()
+    assert space and manifest.start_a
+    test = step_trace.TraceTest(space, manifest.degrees)
+    if obstacle := test.obstacle(bits):
+        return Finding(step_trace.SUBJECT, "skipped", obstacle)
+    start = {"start_a": int(manifest.start_a, 16), "limbs": (bits + 63) // 64}
+    program = build.link("trace", keys=list(test.keys.values()), runs=test.runs, seconds=seconds, **start)
+    return test.judge(process.run([program]).stdout)

@@ -29,8 +29,10 @@ def build_command(
     if manifest.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
+    proof = "its assembly is proved and " if manifest.has_assembly else ""
     print(
-        f"Built {manifest.name} in {directory}: {manifest.backend} back end, {tuned}; its self-test passed."
+        f"Built {manifest.name} in {directory}: {manifest.backend} back end, {tuned}; "
+        f"{proof}its self-test passed."
     )
 
 

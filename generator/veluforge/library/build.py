@@ -1,4 +1,4 @@
-"""From a request to a compiled, self-tested library in its folder."""
+"""From a request to a compiled, proved and self-tested library in its folder."""
 
 import hashlib
 import tempfile
@@ -13,6 +13,8 @@ from veluforge.errors import CheckError, InputError
 from veluforge.library import toolchain
 from veluforge.library.install import check_destination, digest, install
 from veluforge.library.manifest import FILE_NAME, Manifest
+from veluforge.library.proof import prove_assembly
+from veluforge.library.report import REPORT_NAME, report_text
 from veluforge.library.request import FLAVOURS, Request
 from veluforge.parameters import derive
 from veluforge.plan.planner import Plan, make_plan
@@ -43,7 +45,7 @@ def build(request: Request, directory: Path, progress: Progress = lambda _: None
             for path, content in {**files, FILE_NAME: manifest.to_bytes()}.items():
                 (staged / path).parent.mkdir(parents=True, exist_ok=True)
                 (staged / path).write_bytes(content)
-            _compile_and_check(staged, request, progress)
+            _compile_and_check(staged, request, manifest, progress)
             with _lock(directory):
                 edited = install(staged, directory, manifest)
     except OSError as error:
@@ -53,14 +55,21 @@ def build(request: Request, directory: Path, progress: Progress = lambda _: None
     return manifest
 
 
-def _compile_and_check(staged: Path, request: Request, progress: Progress) -> None:
+def _compile_and_check(staged: Path, request: Request, manifest: Manifest, progress: Progress) -> None:
     variables = {"CPPFLAGS": FLAVOURS[request.flavour]}
     progress("compiling")
     toolchain.make(staged, "all", "obj/selftest", variables=variables)
+    proofs = (
+        prove_assembly(staged, manifest, request.spec.p, progress) if request.flavour == "release" else []
+    )
+    if failures := [f"{routine}: {why}" for routine, status, why in proofs if status == "failed"]:
+        raise CheckError("\n".join(["the new library failed its proof and was discarded:", *failures]))
     progress("running the self-test")
     outcome = toolchain.make(staged, "check", variables=variables, check=False)
     if outcome.status:
         raise CheckError(f"the new library failed its self-test and was discarded:\n{outcome.last_lines()}")
+    findings = [*proofs, ("self-test", "tested", "known answers for the fields and isogenies")]
+    (staged / REPORT_NAME).write_text(report_text(staged, manifest, "build", findings))
 
 
 def _lock(directory: Path) -> FileLock:
@@ -101,5 +110,5 @@ def _manifest(plan: Plan, files: dict[str, bytes]) -> Manifest:
         start_a=None if parameters.start_a is None else hex(parameters.start_a),
         key_space={key: getattr(space, key) for key in described} if space else None,
         sources={path: digest(content) for path, content in files.items()},
-        products=[f"lib{parameters.prefix}.a", f"lib{parameters.prefix}.so"],
+        products=[f"lib{parameters.prefix}.a", f"lib{parameters.prefix}.so", REPORT_NAME],
     )

@@ -29,6 +29,10 @@ class Manifest:
     def shared_library(self) -> str:
         return f"lib{self.prefix}.so"
 
+    @property
+    def has_assembly(self) -> bool:
+        return "src/kernels.S" in self.sources
+
     def to_bytes(self) -> bytes:
         return (json.dumps({"veluforge": FORMAT, **asdict(self)}, indent=1) + "\n").encode()
 

@@ -1,0 +1,29 @@
+"""verification.json: what `build` or `verify` last found of the shared library beside it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from veluforge.library.manifest import Manifest
+
+REPORT_NAME = "verification.json"
+_FORMAT = 1
+
+
+def report_text(
+    directory: Path, manifest: Manifest, command: str, findings: Iterable[tuple[str, ...]]
+) -> str:
+    """A finding is its subject, status and detail. The digest says which library was judged."""
+    rows = [dict(zip(("subject", "status", "detail"), finding, strict=True)) for finding in findings]
+    document = {
+        "format": _FORMAT,
+        "command": command,
+        "name": manifest.name,
+        "backend": manifest.backend,
+        "library": manifest.shared_library,
+        "sha256": hashlib.sha256((directory / manifest.shared_library).read_bytes()).hexdigest(),
+        "passed": all(row["status"] != "failed" for row in rows),
+        "findings": rows,
+    }
+    return json.dumps(document, indent=1) + "\n"

@@ -1,0 +1,210 @@
+"""Calls of a library against Python's integers and another back end. Only a child process runs these."""
+
+import ctypes
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import gmpy2
+
+from veluforge.binding.bsidh import BsidhLibrary
+from veluforge.binding.families import open_library
+from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
+from veluforge.binding.isogenies import NativeKernel, NativeSteps
+from veluforge.binding.native import Native
+from veluforge.sources import known_answers
+from veluforge.status import Method
+from veluforge.verify.symbols import Symbols, expect
+
+# Each returns what it tried, or raises WrongError.
+Trial = Callable[[], str]
+
+_KERNELS = ("mul", "sqr", "add", "sub", "addsub")
+_ACCUMULATOR_KERNELS = ("acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce")
+
+
+def edge_operands(p: int, thorough: bool) -> list[int]:
+    """Values whose limbs start or stop a carry, in Montgomery form or out of it, and seeded random ones."""
+    limbs, rng = -(-p.bit_length() // 64), random.Random(p)
+    radix = 1 << 64 * limbs
+    boundaries = {1, limbs // 2, limbs - 1, *(range(0, limbs, 1 + limbs // 16) if thorough else ())}
+    values = [0, 1, 2, p // 2, radix, pow(radix, -1, p), radix - 1, (1 << p.bit_length() - 1) - 1]
+    values += [(1 << 64 * limb) - less for limb in sorted(boundaries) for less in (0, 1)]
+    for _ in range(32 if thorough else 4):
+        values.append(rng.randrange(p))
+        values.append(sum(rng.choice((0, 1, 2**63, 2**64 - 1)) << 64 * limb for limb in range(limbs)))
+    return list(dict.fromkeys(sign * value % p for value in values for sign in (1, -1)))
+
+
+class Trials:
+    def __init__(self, directory: Path, p: int, thorough: bool) -> None:
+        self._library, self._native, self._p = open_library(directory), Native(directory), p
+        self._symbols = Symbols(directory / self._native.manifest.shared_library)
+        self._operands = edge_operands(p, thorough)
+        # Inversions and roots cost a power each.
+        self._few = self._operands[: max(8, (200_000 if thorough else 20_000) // p.bit_length())]
+        self._pairs = [*zip(self._few, reversed(self._few), strict=True), (0, 0), (p - 1, 0), (p - 1, p - 1)]
+        self._radix_inverse = pow(2, -64 * self._native.limbs, p)
+
+    def all(self, peers: Sequence[Path]) -> Iterator[tuple[str, Trial]]:
+        yield from ((f"kernel_{name}", partial(self._kernel, name)) for name in _KERNELS)
+        yield from ((f"kernel_{name}", partial(self._accumulator, name)) for name in _ACCUMULATOR_KERNELS)
+        yield "F_p", self._prime_field
+        yield "F_p^2", self._quadratic_field
+        yield "isogenies over F_p", partial(self._isogeny, FpCodec(self._native))
+        yield "isogenies over F_p^2", partial(self._isogeny, Fp2Codec(self._native))
+        for peer in map(open_library, peers):
+            yield f"agreement with {peer.backend}", partial(self._agreement, peer)
+
+    def _hidden(self, name: str) -> Any:
+        """A kernel, which the library does not export, found from a function that it does."""
+        prefix = self._native.manifest.prefix
+        (known,), (wanted,) = (
+            self._symbols.addresses(f"{prefix}_{n}") for n in ("backend", f"kernel_{name}")
+        )
+        loaded = ctypes.cast(self._native.backend, ctypes.c_void_p).value or 0
+        return ctypes.CFUNCTYPE(None)(loaded - known + wanted)
+
+    def _limbs(self, value: int) -> "ctypes.Array[ctypes.c_char]":
+        size = 8 * self._native.limbs
+        return ctypes.create_string_buffer(value.to_bytes(size, "little"), size)
+
+    def _kernel(self, name: str) -> str:
+        p, function, operands = self._p, self._hidden(name), self._operands
+        for a, b in zip(operands, operands, strict=True) if name == "sqr" else product(operands, repeat=2):
+            results = {"add": [a + b], "sub": [a - b], "addsub": [a + b, a - b]}
+            wanted = [value % p for value in results.get(name) or [gmpy2.mpz(a) * b * self._radix_inverse]]
+            for overlap in range(3):
+                inputs = [self._limbs(a), self._limbs(b)][: 1 if name == "sqr" else 2]
+                outputs = ([self._limbs(1), self._limbs(1)], inputs, inputs[::-1])[overlap][: len(wanted)]
+                function(*outputs, *inputs)
+                found = [int.from_bytes(output.raw, "little") for output in outputs]
+                expect(found == wanted, f"wrong for {_shown(a, b)}")
+        return f"{len(operands)} edge and random operands, in place and not"
+
+    def _accumulator(self, name: str) -> str:
+        """The accumulator's form is the back end's own, so each result is read through acc_reduce."""
+        mul, reduce, function = map(self._hidden, ("acc_mul", "acc_reduce", name))
+        total, other = (ctypes.create_string_buffer(16 * self._native.limbs + 8) for _ in range(2))
+        add, result, p = self._hidden("acc_add"), self._limbs(0), self._p
+
+        def check(value: int, *operands: int) -> None:
+            reduce(result, total)
+            wanted = gmpy2.mpz(value) * self._radix_inverse % p
+            expect(int.from_bytes(result.raw, "little") == wanted, f"wrong at {_shown(*operands)}")
+
+        value = 0
+        for a, b in product(self._operands, repeat=2):
+            if name in ("acc_add", "acc_sub"):
+                mul(other, self._limbs(a), self._limbs(b))
+                function(total, total, other)
+            else:
+                (function if name == "acc_muladd" else mul)(total, self._limbs(a), self._limbs(b))
+            kept = 0 if name in ("acc_mul", "acc_reduce") else value
+            value = kept - a * b if name == "acc_sub" else kept + a * b
+            check(value, a, b)
+        if name == "acc_reduce":
+            mul(total, self._limbs(p - 1), self._limbs(p - 1))
+            for doublings in range(1, 31):
+                add(total, total, total)
+                check((p - 1) ** 2 << doublings, p - 1, p - 1)
+        return f"{len(self._operands)} edge and random operands"
+
+    def _prime_field(self) -> str:
+        p, field, codec = self._p, self._library.fp, FpCodec(self._native)
+        for a, b in self._pairs:
+            inverse, symbol = pow(a, -1, p) if a else 0, gmpy2.jacobi(a, p)
+            wanted = (a + b) % p, (a - b) % p, a * b % p, a * a % p, inverse, symbol
+            found = (
+                field.add(a, b),
+                field.sub(a, b),
+                field.mul(a, b),
+                field.sqr(a),
+                field.inv(a),
+                field.legendre(a),
+            )
+            expect(found == wanted, f"arithmetic is wrong for {_shown(a, b)}")
+            root = field.sqrt(a)
+            expect(symbol < 0 if root is None else root * root % p == a, f"sqrt is wrong for {_shown(a)}")
+            for way in ("power", "divsteps"):
+                element = codec.pack(a)
+                found_symbol = codec.function(f"legendre_by_{way}")(element)
+                codec.function(f"inv_by_{way}")(element, element)
+                expect(
+                    (codec.unpack(element), found_symbol) == (inverse, symbol), f"{way} fails for {_shown(a)}"
+                )
+        return f"arithmetic, square roots, and both inversions and symbols, on {len(self._pairs)} operands"
+
+    def _quadratic_field(self) -> str:
+        p, field = self._p, self._library.fp2
+
+        def times(a: Sequence[int], b: Sequence[int]) -> tuple[int, int]:
+            return (a[0] * b[0] + field.nonresidue * a[1] * b[1]) % p, (a[0] * b[1] + a[1] * b[0]) % p
+
+        for a, b in zip(self._pairs, [*self._pairs[1:], self._pairs[-1]], strict=True):
+            total, difference = (tuple((x + s * y) % p for x, y in zip(a, b, strict=True)) for s in (1, -1))
+            found = field.add(a, b), field.sub(a, b), field.mul(a, b), field.sqr(a), times(a, field.inv(a))
+            wanted = total, difference, times(a, b), times(a, a), (int(any(a)), 0)
+            expect(found == wanted, f"arithmetic is wrong for {_shown(*a, *b)}")
+            root, symbol = field.sqrt(a), gmpy2.jacobi(times(a, (a[0], -a[1]))[0], p)
+            expect(symbol < 0 if root is None else times(root, root) == a, f"sqrt is wrong for {_shown(*a)}")
+        return f"arithmetic, inversion and square roots on {len(self._pairs)} operands"
+
+    def _isogeny(self, codec: Codec[Any]) -> str:
+        nonresidue = self._native.manifest.nonresidue
+        answer = known_answers.field_answers(self._p, nonresidue, quadratic=codec.parts == 2).isogeny
+        if answer is None:
+            return ""
+        known = {name: value if codec.parts == 2 else value[0] for name, value in asdict(answer).items()}
+        for steps in (
+            NativeSteps(4, 3, Method.TABLE),
+            NativeSteps(2, 6, Method.AFFINE_TABLE, threads=2),
+            NativeSteps(3, 4, Method.TREE, karatsuba_from=2),
+            NativeSteps(6, 2, Method.TREE, transform_from=2),
+        ):
+            curve, handle = codec.pack_curve(known["a"]), ctypes.byref(NativeKernel())
+            generator, image = (codec.pack_points([known[name]]) for name in ("generator", "x"))
+            status = codec.curve_function("isogeny")(
+                handle,
+                curve,
+                image,
+                ctypes.c_size_t(1),
+                curve,
+                generator,
+                known_answers.DEGREE,
+                ctypes.byref(steps),
+            )
+            codec.curve_function("kernel_free")(handle)
+            found = status, codec.unpack_curve(curve), codec.ratio(image, 0, 1)
+            expect(
+                found == (0, known["codomain"], known["image"]), f"wrong with #I = {steps.i}, #J = {steps.j}"
+            )
+        return "a codomain and an image by each method, against the textbook formulas"
+
+    def _agreement(self, peer: Any) -> str:
+        library, tried = self._library, ["products", "inverses", "the choice of square roots"]
+        questions: list[Callable[[Any], object]] = [
+            lambda lib: [(lib.fp.mul(a, b), lib.fp2.sqr((a, b))) for a, b in self._pairs],
+            lambda lib: [(lib.fp.inv(a), lib.fp2.inv((a, b))) for a, b in self._pairs],
+            lambda lib: [(lib.fp.sqrt(a), lib.fp2.sqrt((a, b))) for a, b in self._pairs],
+        ]
+        if library.family in ("csidh", "csurf"):
+            degrees = [degree for degree in library.degrees if degree < 1 << 16][:4]
+            exponents = dict(zip(degrees, (1, -1, 1, -1), strict=False))
+            tried.append("an action")
+            questions.append(lambda lib: lib.action(lib.start_A, exponents))
+        if isinstance(library, BsidhLibrary):
+            tried.append("the torsion bases")
+            questions.append(lambda lib: (lib.side("p+1"), lib.side("p-1")))
+        for what, question in zip(tried, questions, strict=True):
+            expect(question(library) == question(peer), f"they differ on {what}")
+        return ", ".join(tried)
+
+
+def _shown(*operands: int) -> str:
+    texts = [f"{operand:#x}" for operand in operands]
+    return ", ".join(text if len(text) < 40 else f"{text[:18]}...{text[-16:]}" for text in texts)

@@ -8,7 +8,7 @@ import pytest
 
 from support.traces import evaluate, total
 from veluforge.prover.cases import prove
-from veluforge.prover.trace import AtMost, Congruent, ProofError, Trace, polynomial
+from veluforge.prover.trace import AtMost, Congruent, ProofError, Trace, Value, polynomial
 
 
 class Program:
@@ -95,6 +95,9 @@ def test_no_false_claim_is_proved(programs):
             most = max(total(result, values) for values in runs)
             assert not is_proved(trace, AtMost(result, most - 1, "")), seed
             outcomes["tight bound"] += is_proved(trace, AtMost(result, most, ""))
+        for index, values in list(enumerate(zip(*runs, strict=True)))[-6:]:
+            if values[0] is not None and any(value % 2 for value in values):
+                assert not is_proved(trace, Congruent(polynomial([(1, Value(index))]), 2, "")), seed
         error = polynomial([*trace.weighted(words, -scale), *goal])
         errors = {total(error, values) for values in runs}
         for modulus in 0, program.p, trace.radix ** len(words), 2 * trace.radix ** len(words):

@@ -31,7 +31,7 @@ MODULI = {
     "2^1279-1": 2**1279 - 1,
     **{name: NAMED_PRIMES[name] for name in ("csidh-512", "csidh-1024", "p1792")},
 }
-# Trying all boundaries takes a quarter of an hour. Above 42 limbs these are a sample.
+# Trying all boundaries takes about twenty minutes. Above 42 limbs these are a sample.
 BOUNDARIES = [*range(1, 43), 54, 55, 56, 63, 64, 82, 83, 110, 111, 112, 144]
 if os.environ.get("VELUFORGE_EVERY_BOUNDARY"):
     BOUNDARIES = range(1, 145)

@@ -1,5 +1,6 @@
 """The tuner, its records and their effect on a library."""
 
+import collections
 import json
 import os
 import shutil
@@ -17,7 +18,8 @@ from veluforge.cpu import host_cpu
 from veluforge.library.build import plan_request
 from veluforge.library.request import make_request
 from veluforge.parameters import derive
-from veluforge.plan.costs import product_costs
+from veluforge.plan.costs import product_costs, tick_costs
+from veluforge.plan.planner import isogeny_model
 from veluforge.plan.record import FieldRecord, Record, parse_record
 from veluforge.plan.steps import NEVER, Crossovers, Steps
 from veluforge.spec import read_spec
@@ -25,6 +27,7 @@ from veluforge.status import Method
 from veluforge.timing.counts import Counter
 from veluforge.timing.workloads import IsogenyRig
 from veluforge.tuning import judges, kernels
+from veluforge.tuning.degrees import DegreeTuner
 from veluforge.tuning.store import Store
 from veluforge.tuning.tuner import tune
 
@@ -206,6 +209,30 @@ def test_threads_are_used_only_where_they_win(job, tmp_path, monkeypatch):
         degree: 2 if degree == 593 else 1 for degree in DEGREES
     }
     assert all(set(steps) == {1, 2} for steps in outcome.record.fields["fp"].steps.values())
+
+
+def test_close_slow_degrees_inherit_a_shape_that_the_model_underrates(monkeypatch):
+    monkeypatch.setattr(judges, "_MOST_SAMPLES", 100)
+    monkeypatch.setattr("veluforge.tuning.degrees._SLOW_SECONDS", 0)
+    model = isogeny_model(tick_costs(derive(read_spec("p1792")), "asm"), "fp")
+    degrees, calls = (3119, 3121, 3137), collections.Counter()
+    modelled = {model.ranked(degree)[0].method for degree in degrees}
+    method = next(steps.method for steps in model.ranked(3119) if steps.method not in modelled)
+
+    class SimulatedRig:
+        def memory(self, degree, steps):
+            return 1
+
+        def isogeny(self, job):
+            degree, steps = job
+            ticks = model.cost(degree, steps) * (0.3 if steps.method == method else 1)
+            return lambda repeats: calls.update([degree]) or repeats * ticks
+
+    tuner, found = DegreeTuner(SimulatedRig(), judges.ByTime(threaded=True), model, model, 1), {}
+    for degree in degrees:
+        found = tuner.best(degree, found)
+        assert found[1].method == method
+    assert calls[3137] < calls[3119] / 2
 
 
 def test_kernel_variants_differ_and_agree():

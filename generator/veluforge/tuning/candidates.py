@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -17,6 +16,7 @@ Item = TypeVar("Item")
 # The model is trusted not to overrate one candidate against another by more than this.
 _MODEL_ERROR = 1.5
 _SAME_SHAPE_RATIO = 1.3
+_ALIKE_RATIO = 1.06
 _MOST_STEPS = 24
 _MOST_SCHEDULES = 10
 _KARATSUBA_LENGTHS = (2, 3, 4, 5, 6, 8, 12, 16, 24)
@@ -29,7 +29,7 @@ Jobs = list[tuple[int, Steps]]
 def serial_steps(model: IsogenyModel, degree: int, neighbour: Steps | None = None) -> list[Steps]:
     """The model's best, alternating with the best of each other shape in case the model misjudges shapes.
 
-    `neighbour` won at the degree before.
+    `neighbour` won at the degree before, and the best steps like it come second.
     """
     ranked = model.ranked(degree)
     limit = _MODEL_ERROR * model.cost(degree, ranked[0])
@@ -39,11 +39,13 @@ def serial_steps(model: IsogenyModel, degree: int, neighbour: Steps | None = Non
         shapes.setdefault(
             (steps.method, round(math.log(steps.j, _SAME_SHAPE_RATIO)) if steps.j else -1), steps
         )
-    inherited = []
-    if neighbour and 0 < 4 * neighbour.j < degree:
-        inherited.append(replace(neighbour, i=(degree - 1) // (4 * neighbour.j)))
+    inherited = [steps for steps in ranked if neighbour and alike(steps, neighbour)][:1]
     mixed = [steps for pair in zip_longest(shapes.values(), plausible) for steps in pair if steps]
     return _distinct([ranked[0], *inherited, *mixed])[:_MOST_STEPS]
+
+
+def alike(a: Steps, b: Steps) -> bool:
+    return a.method == b.method and max(a.j, b.j) <= _ALIKE_RATIO * min(a.j, b.j)
 
 
 def schedules(model: IsogenyModel, degree: int, serial: Steps, threads: int) -> list[Steps]:

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,17 +14,16 @@ from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, record_path
 from veluforge.parameters import derive
 from veluforge.plan.costs import product_costs, tick_costs
-from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.planner import Plan, isogeny_model, main_field, make_plan, odd_degrees
 from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
 from veluforge.spec.wording import quoted, suggestion
 from veluforge.status import MAX_THREADS
 from veluforge.timing.counts import Counter
-from veluforge.timing.harness import Workload
 from veluforge.timing.machine import available_cores
 from veluforge.timing.workloads import IsogenyRig, field_operation
 from veluforge.tuning import candidates, kernels
+from veluforge.tuning.degrees import TICKS_PER_SECOND, DegreeTuner
 from veluforge.tuning.judges import ByProducts, ByTime, Judge
 from veluforge.tuning.store import Store
 
@@ -34,13 +33,6 @@ Progress = Callable[[str, float], None]
 # The most that one choice should take.
 _FIELD_SECONDS = 1.0
 _CROSSOVER_SECONDS = 2.5
-_STEPS_SECONDS = 2.0
-_SCHEDULE_SECONDS = 1.0
-# The cost model's ticks, roughly.
-_TICKS_PER_SECOND = 2.6e9
-# An isogeny that the model expects to take longer is left to the model.
-_LONGEST_ISOGENY_SECONDS = 4
-_THREAD_MARGIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -106,7 +98,7 @@ class _Run:
         if record.metric == "mults":
             counter = Counter(request)
             self._native, self._costs = counter.native, product_costs(plan.parameters, plan.backend)
-            self._judge = ByProducts(counter, self._costs.inv, _TICKS_PER_SECOND / self._ticks.mul)
+            self._judge = ByProducts(counter, self._costs.inv, TICKS_PER_SECOND / self._ticks.mul)
         else:
             self._native, self._judge = Native(cached_library(request)), ByTime()
         if record.threads > 1 and not self._native.has_threads():
@@ -169,46 +161,24 @@ class _Run:
     def _tune_degrees(self, field: str) -> tuple[dict[int, Steps], list[int]]:
         crossovers, threads = self.record.fields[field].crossovers, self.record.threads
         model = isogeny_model(self._costs, field, crossovers)
-        clock = isogeny_model(self._ticks, field, crossovers)
+        tick_model = isogeny_model(self._ticks, field, crossovers)
         degrees = odd_degrees(self._plan.parameters)
         total, done = sum(map(math.log, degrees)), 0.0
         chosen: dict[int, Steps] = {}
-        neighbour = None
+        before: Mapping[int, Steps] = {}
         with IsogenyRig(self._native, field, crossovers) as rig:
+            tuner = DegreeTuner(rig, self._judge, model, tick_model, threads)
             for degree in degrees:
                 self._progress(f"degree {degree}", done / total)
                 done += math.log(degree)
                 tuned = self.record.fields[field]
                 if not (found := tuned.steps.get(degree)):
-                    if not (found := self._best_steps(rig, model, clock, degree, neighbour)):
+                    if not (found := tuner.best(degree, before)):
                         continue
                     self._keep_field(field, replace(tuned, steps={**tuned.steps, degree: found}))
-                neighbour, chosen[degree] = found[1], found[threads]
+                before, chosen[degree] = found, found[threads]
         self._progress("done", 1)
         return chosen, [degree for degree in degrees if degree not in chosen]
-
-    def _best_steps(
-        self, rig: IsogenyRig, model: IsogenyModel, clock: IsogenyModel, degree: int, neighbour: Steps | None
-    ) -> dict[int, Steps]:
-        """By thread count. Nothing if the degree is too large to measure."""
-
-        def feasible(choices: list[Steps]) -> list[Steps]:
-            limit = _LONGEST_ISOGENY_SECONDS * _TICKS_PER_SECOND
-            return [s for s in choices if clock.cost(degree, s) < limit and rig.memory(degree, s)]
-
-        def workload(steps: Steps) -> Workload:
-            return rig.isogeny((degree, steps))
-
-        if not (choices := feasible(candidates.serial_steps(model, degree, neighbour))):
-            return {}
-        serial, threads = self._judge.best(choices, workload, _STEPS_SECONDS), self.record.threads
-        if threads == 1:
-            return {1: serial}
-        shared = feasible(candidates.schedules(model, degree, serial, threads)) or [serial]
-        schedule = ByTime(threaded=True).best(shared, workload, _SCHEDULE_SECONDS)
-        # Threads take cores from other work, so they have to win clearly.
-        doubter = ByTime(threaded=True, margin=_THREAD_MARGIN)
-        return {1: serial, threads: doubter.best([serial, schedule], workload, _SCHEDULE_SECONDS)}
 
     def _keep_field(self, field: str, tuned: FieldRecord) -> None:
         self._keep(replace(self.record, fields={**self.record.fields, field: tuned}))

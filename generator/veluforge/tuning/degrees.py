@@ -1,0 +1,82 @@
+"""Choosing the steps of each degree, in ascending order, with the degree before as a guide."""
+
+from collections.abc import Mapping
+
+from veluforge.plan.isogeny_model import IsogenyModel
+from veluforge.plan.steps import Steps
+from veluforge.timing.harness import Workload
+from veluforge.timing.workloads import IsogenyRig
+from veluforge.tuning import candidates
+from veluforge.tuning.judges import ByTime, Judge
+
+# The cost model's ticks, roughly.
+TICKS_PER_SECOND = 2.6e9
+
+# The most that one race should take.
+_STEPS_SECONDS = 4.0
+_SCHEDULE_SECONDS = 1.5
+# An isogeny that the model expects to take longer is left to the model.
+_LONGEST_ISOGENY_SECONDS = 4
+# A slow degree just above one that had a full race only tries that winner's shape against the model's choice.
+_SLOW_SECONDS = 0.005
+_CLOSE_RATIO = 1.12
+# Threads take cores from other work, so they have to win clearly.
+_THREAD_MARGIN = 0.05
+
+
+class DegreeTuner:
+    def __init__(
+        self, rig: IsogenyRig, judge: Judge, model: IsogenyModel, tick_model: IsogenyModel, threads: int
+    ) -> None:
+        """`model` is in the judge's metric."""
+        self._rig, self._judge, self._model, self._tick_model = rig, judge, model, tick_model
+        self._threads = threads
+        self._last_full_race = 0
+
+    def best(self, degree: int, before: Mapping[int, Steps]) -> dict[int, Steps]:
+        """By thread count, as `before` is for the degree before. Nothing if it is too large to measure."""
+
+        def workload(steps: Steps) -> Workload:
+            return self._rig.isogeny((degree, steps))
+
+        choices = self._feasible(degree, candidates.serial_steps(self._model, degree, before.get(1)))
+        if not choices:
+            return {}
+        brief = (
+            degree < _CLOSE_RATIO * self._last_full_race and self._seconds(degree, choices[0]) > _SLOW_SECONDS
+        )
+        if brief and isinstance(self._judge, ByTime):
+            choices = [
+                steps for steps in choices[:2] if steps is choices[0] or candidates.alike(steps, before[1])
+            ]
+        else:
+            self._last_full_race = degree
+        serial = self._judge.best(choices, workload, _STEPS_SECONDS)
+        if self._threads == 1:
+            return {1: serial}
+
+        earlier = before.get(self._threads, Steps())
+        shared = self._feasible(degree, candidates.schedules(self._model, degree, serial, self._threads))
+        if brief:
+            split = [
+                steps for steps in shared if (steps.parts, steps.slices) == (earlier.parts, earlier.slices)
+            ]
+            shared = list(dict.fromkeys(shared[:1] + split[:1]))
+        schedule = ByTime(threaded=True).best(shared or [serial], workload, _SCHEDULE_SECONDS)
+        # Once threads have won, it is for one thread to show that they lose at a larger degree.
+        if earlier.threads > 1:
+            winner = ByTime(threaded=True, margin=0).best([schedule, serial], workload, _SCHEDULE_SECONDS)
+        else:
+            doubter = ByTime(threaded=True, margin=_THREAD_MARGIN)
+            winner = doubter.best([serial, schedule], workload, _SCHEDULE_SECONDS)
+        return {1: serial, self._threads: winner}
+
+    def _feasible(self, degree: int, choices: list[Steps]) -> list[Steps]:
+        return [
+            steps
+            for steps in choices
+            if self._seconds(degree, steps) < _LONGEST_ISOGENY_SECONDS and self._rig.memory(degree, steps)
+        ]
+
+    def _seconds(self, degree: int, steps: Steps) -> float:
+        return self._tick_model.cost(degree, steps) / TICKS_PER_SECOND

@@ -11,18 +11,26 @@ import pytest
 
 from support.libraries import library, require_backend
 from veluforge import CheckError
+from veluforge.cli.verify import verify_command
+from veluforge.cpu import host_cpu
 from veluforge.library import build as building
 from veluforge.library import toolchain
 from veluforge.library.manifest import read_manifest
 from veluforge.library.request import make_request
 from veluforge.spec import read_spec
-from veluforge.verify import child, constants, tables
+from veluforge.verify import action_tables, child, constants, tables
 from veluforge.verify.folder import verify_folder
 from veluforge.verify.primality import certify, check_primality
 from veluforge.verify.symbols import Symbols, WrongError
 
 NAME = "toy-csidh-128"
 KERNELS = ["mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce"]
+
+
+@pytest.fixture(autouse=True)
+def without_constant_time(monkeypatch):
+    """It is slow and has its own tests. A command in its own process still runs it."""
+    monkeypatch.setattr("veluforge.verify.folder.check_constant_time", lambda *_: [])
 
 
 def verify(*arguments):
@@ -85,6 +93,7 @@ def test_command_on_a_spec_calls_portable_code_tested_only():
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^kernel_mul +tested only", done.stdout, re.MULTILINE)
     assert re.search(r"^primality of p +proved", done.stdout, re.MULTILINE)
+    assert re.search(r"^constant time", done.stdout, re.MULTILINE)
 
 
 def test_fiat_kernels_say_what_their_proof_covers():
@@ -95,7 +104,7 @@ def test_fiat_kernels_say_what_their_proof_covers():
     assert "Fiat" not in findings["kernel_acc_add"].detail
 
 
-def test_edits_that_keep_the_library_right_pass(folder):
+def test_edits_that_keep_the_library_right_pass(folder, capsys):
     edit(folder / "src/kernels.S", r"(_kernel_mul:\n)", r"\1xor eax, eax\n")
     edit(folder / "src/divsteps_constants.h", r"BATCHES (\d+)", r"BATCHES (\1 + 1)")
     edit(
@@ -105,20 +114,18 @@ def test_edits_that_keep_the_library_right_pass(folder):
     )
     edit(folder / "src/fp_binding.h", r"(\{13, \d+, \{)\d+, \d+", r"\g<1>3, 1")
     make(folder)
-    done = verify(folder, "--json")
-    assert done.returncode == 0, done.stdout + done.stderr
-    report = json.loads(done.stdout)
+    verify_command(str(folder), as_json=True)
+    report = json.loads(capsys.readouterr().out)
     assert report == json.loads((folder / "verification.json").read_text())
     statuses = {row["subject"]: row["status"] for row in report["findings"]}
     assert {statuses[f"kernel_{name}"] for name in KERNELS} == {"proved"}
     assert (statuses["differential chains"], statuses["agreement with portable"]) == ("proved", "tested")
 
 
-def test_wrong_assembly_fails_once_it_is_made(folder):
+def test_wrong_assembly_fails_once_it_is_made(folder, capsys):
     edit(folder / "src/kernels.S", r"(_kernel_sub:\n.*?)\bsbb\b", r"\1sub")
-    stale = verify(folder)
-    assert stale.returncode == 0
-    assert "run make first" in stale.stderr
+    verify_command(str(folder))
+    assert "run make first" in capsys.readouterr().err
     make(folder)
     done = verify(folder)
     assert done.returncode == 1
@@ -191,6 +198,41 @@ def test_every_word_of_every_constant_is_checked():
                     check(subject)
         symbols.copies = true_copies
         assert check(subject)
+
+
+@pytest.mark.parametrize(
+    ("table", "offset", "check"),
+    [
+        *(("KEY_BATCHES", 64 + 4 * field, action_tables.check_batches) for field in (0, 1, 2, 7, 8, 9)),
+        ("LAST_KEY_NUMBERS", 8, action_tables.check_batches),
+        *(("ACTION_DEGREES", 24 + at, action_tables.check_degrees) for at in (0, 8, 16)),
+        ("START_A", 0, action_tables.check_degrees),
+    ],
+)
+def test_tables_of_a_batched_action_are_checked(table, offset, check):
+    lib = library("ctidh-512")
+    manifest = read_manifest(lib.directory)
+    symbols = Symbols(lib.directory / manifest.shared_library)
+    subject, true_content = constants.Subject(symbols, manifest, lib.p), symbols.content
+    assert check(subject)
+    changed = bytearray(true_content(table))
+    changed[offset] ^= 0x40
+    symbols.content = lambda name: bytes(changed) if name == table else true_content(name)
+    with pytest.raises(WrongError):
+        check(subject)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["toy-csurf-54", "toy-bsidh-37", "toy-crs-32", "2^64 - 2^32 + 1", "csidh-1024"]
+)
+@pytest.mark.parametrize("backend", ["auto", "ifma"])
+def test_every_family_passes(name, backend):
+    if backend == "ifma" and (lack := host_cpu().lack_for_ifma()):
+        pytest.skip(lack)
+    findings = verify_folder(library(name, backend).directory)
+    assert not with_status(findings, "failed")
+    assert "isogeny steps" in with_status(findings, "proved")
 
 
 def test_bad_targets_are_bad_input(folder, tmp_path):

@@ -29,7 +29,8 @@ def build_command(
     if manifest.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
-    proof = "its assembly is proved and " if manifest.has_assembly else ""
+    proved = "scalar assembly" if manifest.backend == "ifma" else "assembly"
+    proof = f"its {proved} is proved and " if manifest.has_assembly else ""
     print(
         f"Built {manifest.name} in {directory}: {manifest.backend} back end, {tuned}; "
         f"{proof}its self-test passed."

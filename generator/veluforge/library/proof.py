@@ -9,10 +9,12 @@ from veluforge.library.manifest import Manifest
 # Public C functions about an isogeny's kernel, which the prover takes for field kernels by their names.
 _NOT_ASSEMBLY = ("kernel_bytes", "kernel_free", "kernel_polynomial")
 
+_Row = tuple[str, Literal["proved", "failed", "skipped"], str]
+
 
 def prove_assembly(
     directory: Path, manifest: Manifest, p: int, progress: Callable[[str], None]
-) -> list[tuple[str, Literal["proved", "failed"], str]]:
+) -> list[_Row]:
     """Each routine's name without the prefix, its status and the reason. Empty if there is no assembly."""
     if not manifest.has_assembly:
         return []
@@ -28,9 +30,13 @@ def prove_assembly(
             progress(f"proving {short(routine)}")
 
     progress("proving the assembly")
-    verdicts = prove_library(directory / manifest.shared_library, manifest.prefix, p, announce)
-    return [
-        (short(v.routine), "proved" if v.proved else "failed", v.detail)
-        for v in verdicts
-        if short(v.routine) not in _NOT_ASSEMBLY
+    rows: list[_Row] = [
+        (short(verdict.routine), "proved" if verdict.proved else "failed", verdict.detail)
+        for verdict in prove_library(directory / manifest.shared_library, manifest.prefix, p, announce)
+        if short(verdict.routine) not in _NOT_ASSEMBLY
     ]
+    if manifest.backend == "ifma" and not any(routine.startswith("lanes_") for routine, _, _ in rows):
+        rows.append(
+            ("vector kernels", "skipped", "not proved; only tested, through the code that calls them")
+        )
+    return rows

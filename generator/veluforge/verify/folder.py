@@ -13,14 +13,16 @@ from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.request import make_request
 from veluforge.spec import Spec, read_spec
-from veluforge.verify import constants, tables
+from veluforge.verify import action_tables, constants, tables
 from veluforge.verify.child import run_trials
+from veluforge.verify.constant_time import check_constant_time
 from veluforge.verify.constants import Subject
 from veluforge.verify.findings import Finding
 from veluforge.verify.primality import check_primality
 from veluforge.verify.symbols import Symbols, WrongError
 
 Progress = Callable[[str], None]
+Check = Callable[[Subject], str]
 
 _FIAT_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
 _FIAT_SCOPE = "Fiat-Crypto's proof covers the JSON that its C is printed from, not that C or the machine code"
@@ -43,11 +45,23 @@ def verify_folder(
     # A proof says all that a passed test would.
     judged = {finding.subject for finding in proofs}
     trials = [trial for trial in trials if trial.subject not in judged or trial.status == "failed"]
-    return [primality, *data, *proofs, *trials]
+    findings = [primality, *data, *proofs, *trials]
+    if any(finding.status == "failed" for finding in findings):
+        return [*findings, Finding("constant time", "skipped", "the library is wrong")]
+    if lack := _lack(manifest):
+        return [*findings, Finding("constant time", "skipped", lack)]
+    return findings + check_constant_time(directory, progress, thorough)
+
+
+def _lack(manifest: Manifest) -> str | None:
+    """Why the library cannot run here."""
+    if manifest.backend == "ifma":
+        return host_cpu().lack_for_ifma()
+    return host_cpu().lack_for_assembly() if manifest.has_assembly else None
 
 
 def _check_data(subject: Subject) -> Iterator[Finding]:
-    checks: dict[str, Callable[[Subject], str]] = {
+    checks: dict[str, Check] = {
         "field constants": constants.check_field,
         "divsteps constants": constants.check_divsteps,
         "transform constants": constants.check_transform,
@@ -57,23 +71,41 @@ def _check_data(subject: Subject) -> Iterator[Finding]:
         },
         "isogeny steps": tables.check_steps,
     }
-    if "TORSION_PRIMES" in subject.symbols:
-        checks["differential chains"] = tables.check_torsion
+    # For each: whether such a library has the table, its symbol, and its check.
+    family, has_action = subject.manifest.family, subject.manifest.family in ("csidh", "csurf")
+    fourth_root = partial(tables.check_addition_chain, name="FOURTH_ROOT")
+    optional: dict[str, tuple[bool, str, Check]] = {
+        "addition chain fourth_root": (family == "csurf", "CHAIN_FOURTH_ROOT", fourth_root),
+        "differential chains": (subject.p % 4 == 3, "TORSION_PRIMES", tables.check_torsion),
+        "key batches": (has_action, "KEY_BATCHES", action_tables.check_batches),
+        "action constants": (has_action, f"{subject.manifest.prefix}_degrees", action_tables.check_degrees),
+        "lane constants": (
+            subject.manifest.backend.startswith("ifma"),
+            "MODULUS_DIGITS",
+            constants.check_lanes,
+        ),
+    }
+    checks |= {
+        name: check for name, (has, symbol, check) in optional.items() if has and symbol in subject.symbols
+    }
     for name, check in checks.items():
         try:
             yield Finding(name, "proved", check(subject))
         except WrongError as error:
             yield Finding(name, "failed", str(error))
-    if subject.p % 4 == 3 and "TORSION_PRIMES" not in subject.symbols:
-        yield Finding("differential chains", "skipped", "the compiler left no table of the factors of p + 1")
+    for name, (has, symbol, _) in optional.items():
+        if has and name not in checks:
+            yield Finding(
+                name, "skipped", f"the compiler dropped {symbol} as unused, or folded it into the code"
+            )
 
 
 def _try_calls(
     directory: Path, manifest: Manifest, spec: Spec, progress: Progress, thorough: bool
 ) -> list[Finding]:
-    if manifest.has_assembly and (lack := host_cpu().lack_for_assembly()):
+    if lack := _lack(manifest):
         return [Finding("calls of the library", "skipped", lack)]
-    others = [backend for backend in ("portable", "asm", "fiat") if backend != manifest.backend]
+    others = [backend for backend in ("portable", "asm", "ifma", "fiat") if backend != manifest.backend]
     peers, missing = [], []
     for backend in others if thorough else others[:1]:
         try:

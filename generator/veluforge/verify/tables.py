@@ -26,6 +26,7 @@ def check_addition_chain(subject: Subject, name: str) -> str:
         "LEGENDRE": (p // 2, "(p - 1)/2"),
         "ROOT": (odd_part // 2 + 1, "(t + 1)/2, for the odd part t of p - 1"),
         "INVERSE_ROOT": (odd_part // 2, "(t - 1)/2, for the odd part t of p - 1"),
+        "FOURTH_ROOT": ((p + 1) // 8, "(p + 1)/8"),
     }[name]
     for address in symbols.addresses(f"CHAIN_{name}"):
         length, result = struct.unpack("<II", symbols.read(address + 8, 8))

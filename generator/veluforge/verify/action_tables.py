@@ -1,0 +1,59 @@
+"""The tables of the group action, recomputed. Each check returns what it showed, or raises WrongError."""
+
+import math
+from itertools import accumulate
+
+from veluforge.status import Method
+from veluforge.verify.constants import Subject, rows
+from veluforge.verify.symbols import expect
+from veluforge.verify.tables import covers_kernel
+
+
+def _batches(subject: Subject) -> list[list[int]]:
+    """The degrees of each batch of the library's key space."""
+    sizes, degrees = (subject.manifest.key_space or {}).get("batch_sizes", []), subject.manifest.degrees
+    return [degrees[end - size : end] for size, end in zip(sizes, accumulate(sizes), strict=True)]
+
+
+def check_batches(subject: Subject) -> str:
+    symbols, batches = subject.symbols, _batches(subject)
+    table = list(rows("<16I", "KEY_BATCHES", symbols.content("KEY_BATCHES")))
+    expect(len(table) == len(batches), "the number of batches is not the key space's")
+    bounds, start = (subject.manifest.key_space or {})["batch_bounds"], 0
+    for row, degrees, bound in zip(table, batches, bounds, strict=True):
+        where, width = f"the batch of degree {degrees[0]}", len(degrees)
+        (first_word, words, i, j, method), karatsuba_from = row[6:11], row[14]
+        expect(row[:3] == (start, width, bound), f"{where} is not the key space's")
+        expect(0 < method <= max(Method) and karatsuba_from > 1, f"{where} has an impossible method")
+        expect(all(covers_kernel(d, i, j) for d in degrees if d > 2), f"the steps of {where} do not fit")
+        start += width
+        if width == 1 or "LAST_KEY_NUMBERS" not in symbols:
+            continue
+        numbers, keys = symbols.content("LAST_KEY_NUMBERS")[8 * first_word :], 0
+        for used in range(min(width, bound) + 1):
+            keys += math.comb(width, used) * math.comb(bound, used) << used
+            last = int.from_bytes(numbers[8 * words * used :][: 8 * words], "little")
+            expect(last == keys - 1, f"the keys of {where} are miscounted")
+    return f"the bounds, key counts and cover by I ± J and K of all {len(table)} batches"
+
+
+def check_degrees(subject: Subject) -> str:
+    symbols, manifest = subject.symbols, subject.manifest
+    listed = [degree for (degree,) in rows("<I", "degrees", symbols.content(f"{manifest.prefix}_degrees"))]
+    expect(listed == manifest.degrees, "the degrees are not the manifest's")
+    shown = ["the degrees"]
+    if "START_A" in symbols:
+        expect(hex(subject.element("START_A")) == manifest.start_a, "START_A is not the manifest's")
+        shown.append("the start curve")
+    if "ACTION_DEGREES" in symbols and "TORSION_PRIMES" in symbols:
+        primes = [prime for (prime,) in rows("<I28x", "TORSION_PRIMES", symbols.content("TORSION_PRIMES"))]
+        table = list(rows("<I4xQQ", "ACTION_DEGREES", symbols.content("ACTION_DEGREES")))
+        members = [(batch[0], degree) for batch in _batches(subject) for degree in batch]
+        expect(len(table) == len(members), "ACTION_DEGREES has the wrong size")
+        for (index, low, high), (least, degree) in zip(table, members, strict=True):
+            expect(degree == 2 or primes[index : index + 1] == [degree], f"{degree} has another's chain")
+            # coin·(1 − 1/degree) = 1 − 1/least, to the coin's last bit
+            error = ((least - 1) * degree << 128) - (high << 64 | low) * least * (degree - 1)
+            expect(degree == least or abs(error) < least * (degree - 1), f"the coin of {degree} is biased")
+        shown.append("the coins that hide a batch's degree")
+    return ", ".join(shown)

@@ -37,6 +37,6 @@ def prove_assembly(
     ]
     if manifest.backend == "ifma" and not any(routine.startswith("lanes_") for routine, _, _ in rows):
         rows.append(
-            ("vector kernels", "skipped", "not proved; only tested, through the code that calls them")
+            ("vector kernels", "skipped", "not proved: the prover covers the scalar kernels only")
         )
     return rows

@@ -24,6 +24,7 @@ from veluforge.verify.symbols import Symbols, WrongError
 Progress = Callable[[str], None]
 Check = Callable[[Subject], str]
 
+_NO_VALGRIND = "valgrind cannot run AVX-512; verify the asm back end, which shares the code above the field"
 _FIAT_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
 _FIAT_SCOPE = "Fiat-Crypto's proof covers the JSON that its C is printed from, not that C or the machine code"
 
@@ -48,6 +49,8 @@ def verify_folder(
     findings = [primality, *data, *proofs, *trials]
     if any(finding.status == "failed" for finding in findings):
         return [*findings, Finding("constant time", "skipped", "the library is wrong")]
+    if manifest.backend.startswith("ifma"):
+        return [*findings, Finding("constant time", "skipped", _NO_VALGRIND)]
     if lack := _lack(manifest):
         return [*findings, Finding("constant time", "skipped", lack)]
     return findings + check_constant_time(directory, progress, thorough)

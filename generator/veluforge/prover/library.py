@@ -3,13 +3,19 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from veluforge.errors import InputError
-from veluforge.prover.contracts import Contract, kernel_contracts
-from veluforge.prover.image import Symbol, load_image
+from veluforge.prover.contracts import kernel_contracts
+from veluforge.prover.image import Image, Symbol, load_image
 from veluforge.prover.routines import RoutineProver
 from veluforge.prover.trace import ProofError
+from veluforge.prover.vector.contracts import vector_contracts
+from veluforge.prover.vector.routines import VectorProver
+
+# Takes the address of a routine, and returns what was proved of it or raises ProofError.
+Proof = Callable[[int], str]
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ def prove_library(
 ) -> tuple[Verdict, ...]:
     """Judge the ten kernels of kernels.h, and fail any other function named PREFIX_kernel_*.
 
+    If any function is named PREFIX_lanes_* or PREFIX_wide_*, do the same for the routines of ifma_kernels.h.
+
     `progress` gets the name of each routine as its proof begins. A file that is not an x86-64 shared object
     with a symbol table is an InputError. The modulus must be odd, and need not be prime.
     """
@@ -36,27 +44,45 @@ def prove_library(
     if image.architecture != "EM_X86_64":
         raise InputError(f"{path} is not for x86-64, the only processor that the prover knows")
     report = progress or (lambda _: None)
-    prover = RoutineProver(image, prefix, p, report)
-    contracts = {f"{prefix}_kernel_{stem}": contract for stem, contract in kernel_contracts(p).items()}
-    present = [symbol.name for symbol in image.routines if symbol.name.startswith(f"{prefix}_kernel_")]
+    proofs = _kernel_proofs(image, prefix, p, report)
+    families = (f"{prefix}_lanes_", f"{prefix}_wide_")
+    if any(symbol.name.startswith(families) for symbol in image.routines):
+        proofs |= _vector_proofs(image, prefix, p)
+    present = [s.name for s in image.routines if s.name.startswith((f"{prefix}_kernel_", *families))]
     verdicts = []
-    for name in dict.fromkeys([*contracts, *present]):
+    for name in dict.fromkeys([*proofs, *present]):
         report(name)
         start = time.perf_counter()
         symbols = [symbol for symbol in image.routines if symbol.name == name]
         try:
-            proved, detail = True, _prove(prover, symbols, contracts.get(name))
+            proved, detail = True, _prove(symbols, proofs.get(name))
         except ProofError as error:
             proved, detail = False, str(error)
         verdicts.append(Verdict(name, proved, detail, time.perf_counter() - start))
     return tuple(verdicts)
 
 
-def _prove(prover: RoutineProver, symbols: Sequence[Symbol], contract: Contract | None) -> str:
-    if contract is None:
+def _kernel_proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
+    prover = RoutineProver(image, prefix, p, report)
+    return {
+        f"{prefix}_kernel_{stem}": partial(prover.prove, contract=contract, layouts=list(contract.layouts()))
+        for stem, contract in kernel_contracts(p).items()
+    }
+
+
+def _vector_proofs(image: Image, prefix: str, p: int) -> dict[str, Proof]:
+    prover = VectorProver(image, p)
+    return {
+        f"{prefix}_{stem}": partial(prover.prove, contract=contract)
+        for stem, contract in vector_contracts(p).items()
+    }
+
+
+def _prove(symbols: Sequence[Symbol], proof: Proof | None) -> str:
+    if proof is None:
         raise ProofError("the prover has no goal for a kernel of this name")
     if len(symbols) != 1:
         raise ProofError("several functions have this name" if symbols else "missing from the library")
     if symbols[0].is_indirect:
         raise ProofError("its code is chosen when the library is loaded")
-    return prover.prove(symbols[0].address, contract, list(contract.layouts()))
+    return proof(symbols[0].address)

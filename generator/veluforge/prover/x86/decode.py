@@ -1,5 +1,6 @@
 """Machine code to instructions. Whatever is not plainly one of the expected forms is refused."""
 
+import contextlib
 import functools
 import re
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from veluforge.prover.trace import ProofError
 
 REGISTERS = ("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", *(f"r{i}" for i in range(8, 16)))
 
-_LONGEST_INSTRUCTION = 15
+LONGEST_INSTRUCTION = 15
 _HALVES = {f"{name}d" if name[1].isdigit() else f"e{name[1:]}": name for name in REGISTERS}
 _NUMBER = r"(?:0x[0-9a-f]+|[0-9])"
 _ADDRESS = re.compile(
@@ -52,7 +53,6 @@ class Instruction:
     mnemonic: str
     operands: tuple[Operand, ...]
     end: int
-    text: str
 
 
 class Decoder:
@@ -66,19 +66,26 @@ class Decoder:
             self._decoded[address] = self._decode(address)
         return self._decoded[address]
 
+    def describe(self, address: int) -> str:
+        """The address for a message, with the instruction there if there is one."""
+        with contextlib.suppress(ProofError):
+            code = self._image.code(address, LONGEST_INSTRUCTION)
+            for _, _, mnemonic, operands in self._capstone.disasm_lite(code, address, 1):
+                return f"{address:#x} `{f'{mnemonic} {operands}'.strip()}`"
+        return f"{address:#x}"
+
     def _decode(self, address: int) -> Instruction:
-        code = self._image.code(address, _LONGEST_INSTRUCTION)
+        code = self._image.code(address, LONGEST_INSTRUCTION)
         for _, size, mnemonic, operands in self._capstone.disasm_lite(code, address, 1):
-            text = f"{mnemonic} {operands}".strip()
             if not _ENCODINGS.get(mnemonic, _PLAIN_ENCODING).match(code):
-                raise ProofError(f"unknown instruction `{text}` ({code[:size].hex(' ')})")
+                raise ProofError(f"unknown instruction ({code[:size].hex(' ')})")
             if mnemonic == "lea":
                 operands = operands.replace("[", "qword ptr [")
             parts = operands.split(", ") if operands and mnemonic != "nop" else []
             parsed = tuple(operand for operand in map(_operand, parts) if operand is not None)
             if len(parsed) != len(parts):
-                raise ProofError(f"unknown instruction `{text}`")
-            return Instruction(mnemonic, parsed, address + size, text)
+                raise ProofError("unknown instruction")
+            return Instruction(mnemonic, parsed, address + size)
         raise ProofError("bytes that are no instruction")
 
 

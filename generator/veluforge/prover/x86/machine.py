@@ -8,7 +8,7 @@ from veluforge.prover.trace import ProofError, Trace
 from veluforge.prover.x86.decode import REGISTERS, Decoder, Instruction
 from veluforge.prover.x86.instructions import CONDITIONS, FLAGS, Processor
 
-_RED_ZONE = 128
+RED_ZONE = 128
 _ARGUMENTS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 _PRESERVED = ("rbx", "rbp", "rsp", "r12", "r13", "r14", "r15")
 _JUMPS = {f"j{suffix}": condition for suffix, condition in CONDITIONS.items()}
@@ -31,26 +31,40 @@ class Machine:
         most_steps: int,
     ) -> Memory:
         """Run from `entry` to its return. A call is followed, unless its target has a summary."""
-        processor = Processor(trace, Memory(self._image, _RED_ZONE))
-        processor.registers.update(zip(_ARGUMENTS, arguments, strict=False))
-        at_entry = dict(processor.registers)
-        address: int | None = entry
-        for _ in range(most_steps):
-            if address is None:
-                break
-            text = ""
-            try:
-                instruction = self._decoder.at(address)
-                text = f" `{instruction.text}`"
-                address = step(processor, instruction, summaries)
-            except ProofError as error:
-                raise ProofError(f"at {address:#x}{text}: {error}") from None
-        else:
-            raise ProofError(f"does not return within {most_steps} instructions")
-        for name in _PRESERVED:
-            if processor.registers[name] != at_entry[name]:
-                raise ProofError(f"does not preserve {name}")
+        processor = Processor(trace, Memory(self._image, RED_ZONE))
+
+        def advance(address: int) -> int | None:
+            return step(processor, self._decoder.at(address), summaries)
+
+        follow(processor, entry, arguments, advance, self._decoder, most_steps)
         return processor.memory
+
+
+def follow(
+    processor: Processor,
+    entry: int,
+    arguments: Sequence[Pointer],
+    advance: Callable[[int], int | None],
+    decoder: Decoder,
+    most_steps: int,
+) -> None:
+    """Call the routine at `entry`. `advance` runs the instruction at an address, as `step` does."""
+    processor.registers.update(zip(_ARGUMENTS, arguments, strict=False))
+    at_entry = dict(processor.registers)
+    address = entry
+    for _ in range(most_steps):
+        try:
+            following = advance(address)
+        except ProofError as error:
+            raise ProofError(f"at {decoder.describe(address)}: {error}") from None
+        if following is None:
+            break
+        address = following
+    else:
+        raise ProofError(f"does not return within {most_steps} instructions")
+    for name in _PRESERVED:
+        if processor.registers[name] != at_entry[name]:
+            raise ProofError(f"does not preserve {name}")
 
 
 def step(processor: Processor, instruction: Instruction, summaries: Mapping[int, Summary]) -> int | None:

@@ -1,5 +1,6 @@
 """The `ifma` back end's assembly: the AVX-512 routines of ifma_kernels.h."""
 
+from veluforge.programs.assembly.outline import file_text
 from veluforge.programs.ifma import lanes, wide
 from veluforge.programs.ifma.code import Constants
 from veluforge.programs.ifma.radix import Radix52
@@ -11,13 +12,10 @@ def ifma_assembly(prefix: str, p: int) -> str:
     routines = lanes.routines(f"{prefix}_lanes", radix, constants)
     if radix.has_wide:
         routines += wide.routines(f"{prefix}_wide", radix, constants)
-    return "\n".join(
-        [
-            f"/* The vector kernels of {prefix} for AVX-512F and IFMA. ifma_kernels.h has their contracts. */",
-            "    .intel_syntax noprefix",
-            "    .text\n",
-            *(routine.text() for routine in routines),
-            constants.text(),
-            '    .section .note.GNU-stack, "", @progbits\n',
-        ]
+    return file_text(
+        f"The vector kernels of {prefix} for AVX-512F and IFMA. ifma_kernels.h has their contracts.",
+        (routine.name for routine in routines),
+        "    .intel_syntax noprefix",
+        [routine.text() for routine in routines],
+        constants.text(),
     )

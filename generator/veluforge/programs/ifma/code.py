@@ -76,7 +76,7 @@ class Constants:
         return Vectors(self.vectors(name, words).base, broadcast=True)
 
     def text(self) -> str:
-        lines = ["    .section .rodata"]
+        lines = ["    CONSTANTS"]
         for name, words in self._tables.items():
             lines += ["    .p2align 6", f".L{name}:"]
             lines += [

@@ -1,11 +1,11 @@
 """The `asm` back end: x86-64 assembly with mulx, adcx and adox for the kernels of kernels.h."""
 
+from veluforge.programs.assembly.modulus import Modulus
+from veluforge.programs.assembly.outline import constants_text, file_text
+from veluforge.programs.assembly.parts import KARATSUBA_LIMBS
 from veluforge.programs.x86 import in_memory, in_registers, linear
-from veluforge.programs.x86.modulus import Modulus
 from veluforge.programs.x86.parts import Parts
 from veluforge.programs.x86.routine import Routine
-
-KARATSUBA_LIMBS = 28
 
 
 def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:
@@ -19,17 +19,13 @@ def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS)
         linear.addsub(f"{name}_addsub", modulus),
         linear.acc_combine(f"{name}_acc_add", modulus, linear.ADD),
         linear.acc_combine(f"{name}_acc_sub", modulus, linear.SUBTRACT),
-        *parts.routines.values(),
     ]
-    return "\n".join(
-        [
-            f"/* The field kernels of {prefix} for x86-64 with BMI2 and ADX. kernels.h has their contracts. */",
-            "    .intel_syntax noprefix",
-            "    .text\n",
-            *(routine.text() for routine in routines),
-            modulus.data(),
-            '    .section .note.GNU-stack, "", @progbits\n',
-        ]
+    return file_text(
+        f"The field kernels of {prefix} for x86-64 with BMI2 and ADX. kernels.h has their contracts.",
+        (routine.name for routine in routines),
+        "    .intel_syntax noprefix",
+        [*(routine.text() for routine in routines), *parts.texts.values()],
+        constants_text(modulus),
     )
 
 

@@ -1,8 +1,9 @@
 """Products and reductions for primes too large for the registers, as calls to the parts."""
 
+from veluforge.programs.assembly.modulus import Modulus
 from veluforge.programs.x86.in_registers import estimate_quotient, excess
 from veluforge.programs.x86.linear import ADD, carry_word, reduce_once, stream
-from veluforge.programs.x86.modulus import BIAS, R_MINUS_P, ZERO, Modulus
+from veluforge.programs.x86.modulus import BIAS, R_MINUS_P, ZERO
 from veluforge.programs.x86.parts import Parts, keep_pointers
 from veluforge.programs.x86.routine import Limbs, Routine
 

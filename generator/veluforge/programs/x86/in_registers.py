@@ -1,12 +1,8 @@
-"""Products and reductions for primes whose running sum fits in the registers. Fully unrolled.
-
-A reduction divides by 2^64 modulo p once per limb, in one of two ways. A Montgomery row adds the multiple of p
-that clears the lowest limb. A folding row drops that limb and adds its product with 1/2^64 mod p: it has half
-the latency but leaves the sum a limb longer, so the last row or two are always Montgomery rows.
-"""
+"""Products and reductions for primes whose running sum fits in the registers. Fully unrolled."""
 
 from collections.abc import Sequence
 
+from veluforge.programs.assembly.modulus import Modulus
 from veluforge.programs.x86.linear import ADD, carry_word, reduce_once
 from veluforge.programs.x86.modulus import (
     BIAS,
@@ -15,7 +11,6 @@ from veluforge.programs.x86.modulus import (
     RECIPROCAL,
     WORD_INVERSE,
     ZERO,
-    Modulus,
     P,
 )
 from veluforge.programs.x86.routine import Limbs, Routine
@@ -35,7 +30,7 @@ def mul(name: str, modulus: Modulus) -> Routine:
         code.emit("mov", spilled, "rdi")
         code.release("rdi")
     window: list[str] = []
-    folds = _folds_in_product(modulus)
+    folds = modulus.folds_in_product
     for i in range(n):
         code.comment(f"round {i}")
         code.emit("mov", "rdx", b[i])
@@ -65,7 +60,7 @@ def sqr(name: str, modulus: Modulus) -> Routine:
         del window[:2]
     window = double_and_add_squares(code, square, a, n, keep=n)
     code.release("rsi")
-    _reduce_rows(code, window, n - 2 if modulus.has_spare_bit else 0)
+    _reduce_rows(code, window, modulus.folds_in_square)
     for i, limb in enumerate(window):
         code.emit(ADD[i > 0], limb, square[n + i])
     reduce_once(code, Limbs("rdi"), window, None if modulus.has_spare_bit else carry_word(code))
@@ -96,7 +91,7 @@ def acc_reduce(name: str, modulus: Modulus) -> Routine:
     n = modulus.limbs
     total = Limbs("rsi")
     window = [code.hold(limb) for limb in total.first(n)]
-    _reduce_rows(code, window, n - 1 if modulus.has_spare_bit else 0)
+    _reduce_rows(code, window, modulus.folds_in_sum)
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     window.append(_zero_register(code))
     for i, limb in enumerate(window):
@@ -206,17 +201,6 @@ def _folding_row(code: Routine, window: list[str], n: int) -> None:
     if len(window) < n:
         window.append(_zero_register(code))
     add_row(code, window, WORD_INVERSE.first(n))
-
-
-def _folds_in_product(modulus: Modulus) -> int:
-    """The most folding rounds for which the window cannot overflow and the result is below 2p."""
-    p, q, radix = modulus.p, modulus.word_inverse, modulus.radix
-    margin = p >> 32
-    if not modulus.has_spare_bit:
-        return 0
-    if q + p * p // radix + margin < p:
-        return modulus.limbs - 1
-    return modulus.limbs - 2 if q + 2 * p + margin < radix else 0
 
 
 def _reduce_rows(code: Routine, window: list[str], folds: int) -> None:

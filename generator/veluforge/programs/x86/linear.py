@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from veluforge.programs.x86.modulus import Modulus, P
+from veluforge.programs.assembly.modulus import Modulus
+from veluforge.programs.x86.modulus import P
 from veluforge.programs.x86.routine import Limbs, Routine, is_memory, low_half
 
 ADD = ("add", "adc")

@@ -1,53 +1,23 @@
-"""The plain-integer subroutines of large fields: schoolbook strips, or Karatsuba over smaller parts.
+"""The plain-integer subroutines of large fields: schoolbook strips, or Karatsuba over smaller parts."""
 
-With B = 2^(64K), for any limbs, and outputs apart from inputs:
-
-    PREFIX_part_mul_K     [rdi] = [rsi] * [rdx], 2K limbs
-    PREFIX_part_sqr_K     [rdi] = [rsi]^2, 2K limbs
-    PREFIX_part_redc_K    [rdx] = m and [rdi] = ([rsi] + m * (p mod B)) / B, K limbs each; the division is exact
-"""
-
-from collections.abc import Callable
-
+from veluforge.programs.assembly.parts import Kind, PartSet
 from veluforge.programs.x86 import strips
 from veluforge.programs.x86.linear import ADD, SUBTRACT, carry_word, stream
 from veluforge.programs.x86.modulus import ZERO, P
 from veluforge.programs.x86.routine import Limbs, Routine
 
-Body = Callable[[Routine, int], None]
 
-# A schoolbook squaring has half the products to save, and a reduction splits only its inner products.
-_SQUARING_DELAY = 1.5
-
-
-class Parts:
-    """Makes each part on first use. Products of `karatsuba_limbs` limbs and more are split."""
-
+class Parts(PartSet):
     def __init__(self, prefix: str, karatsuba_limbs: int) -> None:
-        self._prefix = prefix
-        self._threshold = max(karatsuba_limbs, 4)
-        self.routines: dict[str, Routine] = {}
+        super().__init__(prefix, karatsuba_limbs, ("rdi", "rsi", "rdx"))
 
-    def mul(self, size: int) -> str:
-        body = self._split_mul if size >= self._threshold else strips.mul
-        return self._part("mul", size, f"[rdi] = [rsi] * [rdx], as {size}-limb integers", body)
-
-    def sqr(self, size: int) -> str:
-        body = self._split_sqr if size >= _SQUARING_DELAY * self._threshold else strips.sqr
-        return self._part("sqr", size, f"[rdi] = [rsi]^2, as a {size}-limb integer", body)
-
-    def redc(self, size: int) -> str:
-        body = self._split_redc if size % 2 == 0 and size >= 2 * self._threshold else strips.redc
-        contract = f"[rdx] = m, [rdi] = ([rsi] + m * (p mod B)) / B exactly, for B = 2^{64 * size}"
-        return self._part("redc", size, contract, body)
-
-    def _part(self, kind: str, size: int, contract: str, body: Body) -> str:
-        name = f"{self._prefix}_part_{kind}_{size}"
-        if name not in self.routines:
-            code = Routine(name, contract, busy=("rdi", "rsi"), exported=False)
-            body(code, size)
-            self.routines[name] = code
-        return name
+    def write(self, name: str, contract: str, kind: Kind, size: int, *, split: bool) -> str:
+        code = Routine(name, contract, busy=("rdi", "rsi"), exported=False)
+        if split:
+            {"mul": self._split_mul, "sqr": self._split_sqr, "redc": self._split_redc}[kind](code, size)
+        else:
+            {"mul": strips.mul, "sqr": strips.sqr, "redc": strips.redc}[kind](code, size)
+        return code.text()
 
     def _split_mul(self, code: Routine, size: int) -> None:
         """a0·b1 + a1·b0 = a0·b0 + a1·b1 − (a0 − a1)(b0 − b1)"""

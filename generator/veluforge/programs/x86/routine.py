@@ -1,25 +1,20 @@
 """One assembly routine under construction: its instructions, registers and stack frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from veluforge.programs.assembly.outline import routine_text
+from veluforge.programs.assembly.words import Words
 
 _CALLER_SAVED = ("rax", "rcx", "rsi", "rdi", "r8", "r9", "r10", "r11")
 _CALLEE_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
 
 
-@dataclass(frozen=True)
-class Limbs:
-    """Consecutive words in memory. Indexing gives an operand; adding moves the start."""
-
-    base: str
-    start: int = 0
+class Limbs(Words):
+    """Indexing gives an operand."""
 
     def __getitem__(self, index: int) -> str:
         offset = 8 * (self.start + index)
         return f"[{self.base}{offset:+d}]" if offset else f"[{self.base}]"
-
-    def __add__(self, count: int) -> "Limbs":
-        return Limbs(self.base, self.start + count)
 
     def first(self, count: int) -> list[str]:
         return [self[i] for i in range(count)]
@@ -100,16 +95,12 @@ class Routine:
     def text(self) -> str:
         padding = self._calls and (len(self._saved) + self._frame_words) % 2 == 0
         frame = 8 * (self._frame_words + padding)
-        lines = [f"/* {self._contract} */", "    .p2align 6"]
-        if self._exported:
-            lines += [f"    .globl {self.name}", f"    .hidden {self.name}"]
-        lines += [f"    .type {self.name}, @function", f"{self.name}:"]
-        lines += [f"    push   {register}" for register in self._saved]
+        lines = [f"    push   {register}" for register in self._saved]
         lines += [f"    sub    rsp, {frame}"] if frame else []
         lines += self._body
         lines += [f"    add    rsp, {frame}"] if frame else []
         lines += [f"    pop    {register}" for register in reversed(self._saved)]
-        return "\n".join([*lines, "    ret", f"    .size {self.name}, .-{self.name}", ""])
+        return routine_text(self.name, self._contract, [*lines, "    ret"], exported=self._exported)
 
 
 def low_half(register: str) -> str:

@@ -3,18 +3,15 @@
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 
+from veluforge.programs.assembly.parts import MOST_LIMBS_UNROLLED, strip_blocks
 from veluforge.programs.x86.in_registers import double_and_add_squares
 from veluforge.programs.x86.modulus import MONTGOMERY_FACTOR, ZERO, P
 from veluforge.programs.x86.routine import Limbs, Routine
 
-_WIDTH = 8
-# Beyond this, unrolled parts outgrow the instruction caches.
-_MOST_LIMBS_UNROLLED = 16
-
 
 def mul(code: Routine, size: int) -> None:
     out, a, b = Limbs("rdi"), Limbs("rsi"), Limbs(code.hold("rdx"))
-    for start, width in _blocks(size):
+    for start, width in strip_blocks(size):
         strip = _Strip(code, width, size)
         rest = out + start + 1
         code.emit("mov", "rdx", b[0])
@@ -25,7 +22,7 @@ def mul(code: Routine, size: int) -> None:
 
 def sqr(code: Routine, size: int) -> None:
     out, a = Limbs("rdi"), Limbs("rsi")
-    for start, width in _blocks(size):
+    for start, width in strip_blocks(size):
         strip = _Strip(code, width, size)
         strip.clear()
         block, target = a + start, out + 2 * start
@@ -42,7 +39,7 @@ def redc(code: Routine, size: int) -> None:
     """Each strip finds its multipliers against the low limbs of p, then multiplies the rest of p by them."""
     factors, work = Limbs(code.hold("rdx")), code.reserve(2 * size)
     source, modulus = Limbs("rsi"), P
-    if size > _MOST_LIMBS_UNROLLED:
+    if size > MOST_LIMBS_UNROLLED:
         code.comment("a loop cannot index p from rip, so p needs the pointer that the input has")
         word = code.take()
         for i in range(size):
@@ -51,7 +48,7 @@ def redc(code: Routine, size: int) -> None:
         code.release(word)
         code.emit("lea", "rsi", P[0])
         source, modulus = work, Limbs("rsi")
-    for start, width in _blocks(size):
+    for start, width in strip_blocks(size):
         target = Limbs("rdi") if start + width == size else work + start + width
         strip = _Strip(code, width, size)
         strip.load(source + start)
@@ -61,20 +58,13 @@ def redc(code: Routine, size: int) -> None:
         source = work
 
 
-def _blocks(size: int) -> list[tuple[int, int]]:
-    """(start, width) of the fewest strips that cover `size` limbs, as even as can be."""
-    count = -(-size // _WIDTH)
-    edges = [size * i // count for i in range(count + 1)]
-    return [(edges[i], edges[i + 1] - edges[i]) for i in range(count)]
-
-
 class _Strip:
     """A window of registers that slides up one limb with each row, so that every row is the same code."""
 
     def __init__(self, code: Routine, width: int, size: int) -> None:
         code.comment(f"a strip of {width} limbs")
         self._code = code
-        self._unrolled = size <= _MOST_LIMBS_UNROLLED
+        self._unrolled = size <= MOST_LIMBS_UNROLLED
         self._low, self._leaving, self._index = code.take(), code.take(), code.take()
         self._window = [code.take() for _ in range(width)]
 

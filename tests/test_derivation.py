@@ -163,7 +163,7 @@ CRS = "p = '2^32-5'\nfamily = 'crs'\nstart_A = 724\n"
         ("p = 13\nfamily = 'csidh'", "3 mod 4"),
         ("p = 31\nfamily = 'csidh'", "at least one degree"),
         ("p = 419\ntrace = 4", "ordinary curves"),
-        (CRS, "needs start_A and"),
+        ("p = '2^32-5'\nfamily = 'crs'", "needs start_A"),
         (CRS + "trace = 12540", "needs degrees"),
         (CRS + "trace = 0", "supersingular"),
         (CRS + "trace = 4294954752", "Hasse"),

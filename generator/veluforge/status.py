@@ -54,6 +54,14 @@ class Method(IntEnum):
     TREE = 3
 
 
+class StepMethod(IntEnum):
+    """How a step on an ordinary curve finds its kernel."""
+
+    AUTO = 0
+    TORSION = 1
+    ELKIES = 2
+
+
 class SupersingularityTest(IntEnum):
     AUTO = 0
     PRODUCT_TREE = 1

@@ -14,7 +14,7 @@ class KeySpace:
     """The exponents e that a private key may have. With m the bound, the rules are:
 
     symmetric: -m <= e <= m; nonnegative: 0 <= e <= m; parity: -m <= e <= m and e = m mod 2;
-    batch: the |e| of a batch sum to m at most.
+    batch: the |e| of a batch sum to m at most; range: -n <= e <= m, where n is the negative bound.
     """
 
     name: str
@@ -23,19 +23,21 @@ class KeySpace:
     bounds: tuple[int, ...]  # for each degree, the bound of its batch
     batch_sizes: tuple[int, ...]  # all 1 unless the rule is batch
     batch_bounds: tuple[int, ...]
+    negative_bounds: tuple[int, ...] = ()  # for each degree, if the rule is range
 
 
 def key_space_of(manifest: Manifest) -> KeySpace | None:
     if manifest.key_space is None:
         return None
     given = manifest.key_space
-    lists = (tuple(given[name]) for name in ("bounds", "batch_sizes", "batch_bounds"))
+    lists = (tuple(given[name]) for name in ("bounds", "batch_sizes", "batch_bounds", "negative_bounds"))
     return KeySpace(given["name"], given["rule"], given["bits"], *lists)
 
 
 def exponent_lengths(space: KeySpace) -> list[int]:
     """In bytes, for each degree."""
-    return [2 if bound > _LARGEST_BYTE_BOUND else 1 for bound in space.bounds]
+    pairs = zip(space.bounds, space.negative_bounds or space.bounds, strict=True)
+    return [2 if max(pair) > _LARGEST_BYTE_BOUND else 1 for pair in pairs]
 
 
 def read_exponents(space: KeySpace, private_key: bytes) -> list[int]:
@@ -52,7 +54,7 @@ def broken_limits(space: KeySpace, degrees: Sequence[int], exponents: Sequence[i
         space.batch_sizes, space.batch_bounds, accumulate(space.batch_sizes), strict=True
     ):
         own, first, last = exponents[end - width : end], degrees[end - width], degrees[end - 1]
-        least = 0 if space.rule == "nonnegative" else -bound
+        least = 0 if space.rule == "nonnegative" else -(space.negative_bounds or space.bounds)[end - 1]
         if width > 1 and sum(map(abs, own)) > bound:
             yield f"the sizes of the exponents of degrees {first} to {last} must sum to {bound} at most"
         elif not least <= own[0] <= bound:

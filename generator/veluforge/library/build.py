@@ -98,7 +98,7 @@ def _record(request: Request) -> Record | None:
 
 def _manifest(plan: Plan, files: dict[str, bytes]) -> Manifest:
     parameters, space = plan.parameters, plan.key_space
-    described = ("name", "rule", "bounds", "batch_sizes", "batch_bounds", "bits")
+    described = ("name", "rule", "bounds", "negative_bounds", "batch_sizes", "batch_bounds", "bits")
     return Manifest(
         name=parameters.name,
         prefix=parameters.prefix,

@@ -21,7 +21,7 @@ class Manifest:
     degrees: list[int]
     nonresidue: int
     start_a: str | None  # hexadecimal
-    key_space: dict[str, Any] | None  # name, rule, bounds, batch_sizes, batch_bounds, bits
+    key_space: dict[str, Any] | None  # name, rule, bounds, negative_bounds, batch_sizes, batch_bounds, bits
     sources: dict[str, str]  # the SHA-256 of each generated file, by path
     products: list[str]  # the files that compiling and checking add
 

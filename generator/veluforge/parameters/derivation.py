@@ -1,7 +1,7 @@
 """The derivation rules of spec format 1. Stored keys depend on them, so they never change."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, pairwise
 
@@ -10,6 +10,7 @@ import gmpy2
 from veluforge.errors import InputError, SpecError
 from veluforge.parameters.curves import start_curve
 from veluforge.parameters.factoring import Factorisation, factor_neighbours
+from veluforge.parameters.frobenius import counted_trace
 from veluforge.parameters.key_spaces import KeySpace, default_key_space, make_key_space
 from veluforge.spec import Spec, limits
 from veluforge.spec.integers import brief, is_probable_prime, primes_between
@@ -64,10 +65,13 @@ def derive(spec: Spec) -> Parameters:
         raise SpecError(f"{shown} is not prime; {composite_hint(p, spec.expression)}")
     p_plus_1, p_minus_1 = factor_neighbours(p, spec.factors)
     family = spec.family or _family(p, p_plus_1)
+    given = spec
+    if family == "crs" and spec.trace is None:
+        spec = replace(spec, trace=_count_points(spec))
     _check_family(spec, family)
     degrees = _degrees(spec, family, p_plus_1, p_minus_1)
     return Parameters(
-        spec=spec,
+        spec=given,
         name=spec.name,
         prefix=spec.name.lower().replace("-", "_"),
         p=p,
@@ -93,6 +97,11 @@ def _family(p: int, p_plus_1: Factorisation) -> str:
     return "field"
 
 
+def _count_points(spec: Spec) -> int | None:
+    a = start_curve(spec, "crs")
+    return None if a is None else counted_trace(spec.p, a)
+
+
 def _check_family(spec: Spec, family: str) -> None:
     p = spec.p
     if family == "csidh" and p % 4 != 3:
@@ -104,11 +113,13 @@ def _check_family(spec: Spec, family: str) -> None:
             raise SpecError('trace is for ordinary curves; add family = "crs", or leave trace out')
         return
     if spec.start_a is None or spec.trace is None:
-        raise SpecError("the crs family needs start_A and that curve's trace, p + 1 - #E(F_p)")
+        raise SpecError("the crs family needs start_A, the coefficient of an ordinary curve")
     if spec.trace**2 > 4 * p:
         raise SpecError("trace is beyond Hasse's bound 2√p; give p + 1 - #E(F_p), not the order")
     if spec.trace % p == 0:
-        raise SpecError("this trace means a supersingular curve, but the crs family needs an ordinary one")
+        raise SpecError(
+            "the start curve or its trace is supersingular, but the crs family needs an ordinary one"
+        )
 
 
 def _degrees(spec: Spec, family: str, p_plus_1: Factorisation, p_minus_1: Factorisation) -> tuple[int, ...]:
@@ -161,5 +172,10 @@ def _key_spaces(spec: Spec, family: str, degrees: tuple[int, ...]) -> tuple[KeyS
                 "remove key_spaces, or give the family csidh, csurf or crs"
             )
         return ()
+    for space in spec.key_spaces:
+        if space.rule in (("parity", "batch") if family == "crs" else ("range",)):
+            raise SpecError(
+                f"key space {space.name}: the {family} family has no {space.rule} rule; use symmetric"
+            )
     given = tuple(make_key_space(space, degrees) for space in spec.key_spaces)
     return given or (default_key_space(spec.p.bit_length(), degrees),)

@@ -4,6 +4,7 @@ from typing import Any
 
 from veluforge.parameters.derivation import Parameters
 from veluforge.parameters.factoring import Factorisation
+from veluforge.parameters.frobenius import eigenvalues, order_modulo
 from veluforge.parameters.key_spaces import KeySpace
 from veluforge.spec.integers import to_decimal
 
@@ -25,8 +26,18 @@ def describe(parameters: Parameters) -> dict[str, Any]:
         "p_minus_1": _factorisation(parameters.p_minus_1),
         "start_A": None if parameters.start_a is None else to_decimal(parameters.start_a),
         "trace": None if parameters.trace is None else to_decimal(parameters.trace),
+        **({"directions": _directions(parameters)} if parameters.family == "crs" else {}),
         "key_spaces": [_key_space(space) for space in parameters.key_spaces],
     }
+
+
+def _directions(parameters: Parameters) -> list[dict[str, Any]]:
+    assert parameters.trace is not None
+    pairs = {degree: eigenvalues(parameters.p, parameters.trace, degree) for degree in parameters.degrees}
+    return [
+        {"degree": degree, "eigenvalues": list(pair), "orders": [order_modulo(v, degree) for v in pair]}
+        for degree, pair in pairs.items()
+    ]
 
 
 def _factorisation(factorisation: Factorisation) -> dict[str, Any]:
@@ -40,4 +51,6 @@ def _key_space(space: KeySpace) -> dict[str, Any]:
     described = {"name": space.name, "rule": space.rule, "bounds": list(space.bounds), "bits": space.bits}
     if space.rule == "batch":
         described |= {"batch_sizes": list(space.batch_sizes), "batch_bounds": list(space.batch_bounds)}
+    if space.rule == "range":
+        described["negative_bounds"] = list(space.negative_bounds)
     return described

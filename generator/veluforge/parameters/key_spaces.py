@@ -13,7 +13,7 @@ class KeySpace:
     """The exponents e that a private key may have. With m the bound, the rules are:
 
     symmetric: -m <= e <= m; nonnegative: 0 <= e <= m; parity: -m <= e <= m and e = m mod 2;
-    batch: the |e| of a batch sum to m at most.
+    batch: the |e| of a batch sum to m at most; range: -n <= e <= m, where n is the negative bound.
     """
 
     name: str
@@ -23,6 +23,7 @@ class KeySpace:
     batch_bounds: tuple[int, ...]
     size: int = field(repr=False)
     bits: float
+    negative_bounds: tuple[int, ...] = ()  # for each degree, if the rule is range
 
 
 def batch_keys(width: int, bound: int) -> int:
@@ -44,36 +45,51 @@ def default_key_space(bits: int, degrees: tuple[int, ...]) -> KeySpace:
 def make_key_space(given: KeySpaceSpec, degrees: tuple[int, ...]) -> KeySpace:
     try:
         sizes, bounds = _batches(given, degrees)
+        negative = (
+            _per_degree("negative_bounds", given.negative_bounds, degrees) if given.rule == "range" else ()
+        )
+        _check_bounds(bounds + negative)
     except SpecError as error:
         raise SpecError(f"key space {given.name}: {error}") from None
     if given.rule in ("nonnegative", "parity"):
         size = math.prod(bound + 1 for bound in bounds)
+    elif given.rule == "range":
+        size = math.prod(up + down + 1 for up, down in zip(bounds, negative, strict=True))
     else:
         size = math.prod(map(batch_keys, sizes, bounds))
     by_degree = tuple(bound for width, bound in zip(sizes, bounds, strict=True) for _ in range(width))
-    return KeySpace(given.name, given.rule, by_degree, sizes, bounds, size, math.log2(size))
+    return KeySpace(given.name, given.rule, by_degree, sizes, bounds, size, math.log2(size), negative)
 
 
 def _batches(given: KeySpaceSpec, degrees: tuple[int, ...]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    count = f"there are {len(degrees)} degrees, from {degrees[0]} to {degrees[-1]}"
     if given.rule == "batch":
         sizes, bounds = given.batch_sizes or (), given.batch_bounds or ()
         if any(size < 1 for size in sizes):
             raise SpecError("every batch needs a size of 1 or more")
         if sum(sizes) != len(degrees):
-            raise SpecError(f"batch_sizes sum to {brief(sum(sizes))}, but {count}")
+            raise SpecError(f"batch_sizes sum to {brief(sum(sizes))}, but {_count(degrees)}")
         if len(bounds) != len(sizes):
             raise SpecError(f"there are {len(sizes)} batch_sizes but {len(bounds)} batch_bounds")
         if degrees[0] == 2 and sizes[0] != 1:
             raise SpecError("degree 2 needs a batch of its own; start batch_sizes with 1")
-    else:
-        sizes = (1,) * len(degrees)
-        bounds = (given.bounds,) * len(degrees) if isinstance(given.bounds, int) else given.bounds or ()
-        if len(bounds) != len(degrees):
-            raise SpecError(f"bounds has {len(bounds)} entries, but {count}")
+        return sizes, bounds
+    return (1,) * len(degrees), _per_degree("bounds", given.bounds, degrees)
+
+
+def _per_degree(key: str, given: int | tuple[int, ...] | None, degrees: tuple[int, ...]) -> tuple[int, ...]:
+    bounds = (given,) * len(degrees) if isinstance(given, int) else given or ()
+    if len(bounds) != len(degrees):
+        raise SpecError(f"{key} has {len(bounds)} entries, but {_count(degrees)}")
+    return bounds
+
+
+def _count(degrees: tuple[int, ...]) -> str:
+    return f"there are {len(degrees)} degrees, from {degrees[0]} to {degrees[-1]}"
+
+
+def _check_bounds(bounds: tuple[int, ...]) -> None:
     for bound in bounds:
         if not 0 <= bound <= limits.BOUND:
             raise SpecError(f"a bound is {brief(bound)}; bounds run from 0 to {limits.BOUND}")
     if not any(bounds):
         raise SpecError("every bound is 0, which leaves a single key")
-    return sizes, bounds

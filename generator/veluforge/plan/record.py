@@ -8,7 +8,7 @@ from typing import Any
 from veluforge.errors import InputError
 from veluforge.plan.steps import NEVER, Crossovers, Steps
 from veluforge.spec.wording import quoted, suggestion
-from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method
+from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method, StepMethod
 
 FORMAT = 1
 FIELDS = ("fp", "fp2")
@@ -41,6 +41,8 @@ class Record:
     inversion: str | None = None
     legendre: str | None = None
     fields: Mapping[str, FieldRecord] = field(default_factory=dict)
+    # For ordinary curves: by degree, the faster method for each eigenvalue.
+    step_methods: Mapping[int, Mapping[int, StepMethod]] = field(default_factory=dict)
 
     def to_json(self) -> str:
         document = {"format": FORMAT, **vars(self), "p": hex(self.p)}
@@ -57,6 +59,11 @@ class Record:
             }
             for name, tuned in sorted(self.fields.items())
         }
+        if methods := document.pop("step_methods"):
+            document["step_methods"] = {
+                str(degree): {str(value): method.name.lower() for value, method in sorted(by_value.items())}
+                for degree, by_value in sorted(methods.items())
+            }
         return json.dumps(document, indent=1) + "\n"
 
     def mismatches(self, cpu: str, compiler: str, backend: str) -> list[str]:
@@ -82,7 +89,7 @@ def parse_record(content: bytes) -> Record:
             f"its format is {quoted(str(document['format']))}; this release reads format {FORMAT}"
         )
     required = ("format", "p", "cpu", "compiler", "backend")
-    optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields")
+    optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields", "step_methods")
     _table(document, "the record", required, optional)
     try:
         p = int(document["p"], 16)
@@ -103,7 +110,18 @@ def parse_record(content: bytes) -> Record:
             name: _field(part)
             for name, part in _table(document.get("fields", {}), "fields", (), FIELDS).items()
         },
+        step_methods=_step_methods(document.get("step_methods", {})),
     )
+
+
+def _step_methods(document: object) -> dict[int, dict[int, StepMethod]]:
+    return {
+        degree: {
+            value: StepMethod[_choice(method, "a step's method", ("torsion", "elkies")).upper()]
+            for value, method in _numbered(by_value, "an eigenvalue", 1, degree - 1).items()
+        }
+        for degree, by_value in _numbered(document, "a degree", 3, MAX_DEGREE).items()
+    }
 
 
 def _field(document: object) -> FieldRecord:

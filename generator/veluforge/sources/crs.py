@@ -1,10 +1,76 @@
 """What the crs family adds to a library."""
 
+import math
 from collections.abc import Mapping
 
+from veluforge.plan.crs import Direction, WalkPlan, plan_walk
 from veluforge.plan.planner import Plan
 from veluforge.sources.addition import Addition
+from veluforge.sources.jinja import render
+from veluforge.status import StepMethod
+
+_SECURITY_BITS = 128
+_COUNT_POINTS_UP_TO_BITS = 10
+_LARGEST_BYTE_BOUND = 127
+_LARGEST_SELF_TEST_DEGREE = 100
 
 
 def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
-    return Addition()
+    if plan.parameters.family != "crs":
+        return Addition()
+    from veluforge.programs.torsion_groups import make_groups
+
+    walk = plan_walk(plan)
+    round_trip = _round_trip(walk, plan.parameters.bits)
+    values = {
+        **common,
+        "walk": walk,
+        "capacities": walk.capacities,
+        "groups": make_groups(plan.parameters, walk),
+        "order_rounds": _order_rounds(plan.parameters.bits),
+        "private_key_bytes": sum(
+            2 if max(up.bound, down.bound) > _LARGEST_BYTE_BOUND else 1 for up, down in walk.directions
+        ),
+        "round_trip": round_trip,
+    }
+    files = {
+        "src/crs.c": render("crs/crs.c.j2", **values),
+        "src/crs_names.h": render("crs/names.h.j2", **values),
+        "src/crs_constants.h": render("crs/constants.h.j2", **values),
+    }
+    for capacity in walk.capacities:
+        files[f"src/crs_torsion_{capacity}.c"] = render("crs/torsion.c.j2", capacity=capacity, **values)
+    return Addition(
+        files=files,
+        declarations=render("public/crs.h.j2", **values),
+        self_tests={"test_crs": render("crs/selftest.c.j2", **values)} if round_trip else {},
+    )
+
+
+def _order_rounds(bits: int) -> int:
+    """How many pairs of points, one on the curve and one on its twist, expose another order. 0: count them.
+
+    Such a pair is killed by the difference of the orders, at most 4√p. By Mestre's theorem no more than half
+    of all pairs are, for p > 229. Nor are more than about 64/√p of them, since the smaller invariant factors
+    of the two groups multiply to 4√p at most.
+    """
+    if bits <= _COUNT_POINTS_UP_TO_BITS:
+        return 0
+    return math.ceil(_SECURITY_BITS / max(1, (bits - 1) / 2 - 8))
+
+
+def _round_trip(walk: WalkPlan, bits: int) -> list[tuple[Direction, StepMethod]]:
+    """The cheapest torsion step and its opposite. That is an Elkies step unless those may well degenerate."""
+    back = StepMethod.ELKIES if bits >= 32 else StepMethod.TORSION
+    trips = [
+        (there.costs[StepMethod.TORSION].of(1) + home.costs[back].of(1), there, home)
+        for pair in walk.directions
+        for there, home in (pair, pair[::-1])
+        if StepMethod.TORSION in there.costs
+        and back in home.costs
+        and there.degree < _LARGEST_SELF_TEST_DEGREE
+    ]
+    if not trips:
+        return []
+    _, there, home = min(trips, key=lambda trip: trip[0])
+    return [(there, StepMethod.TORSION), (home, back)]

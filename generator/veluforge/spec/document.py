@@ -19,7 +19,7 @@ KEYS = (
     *("format", "name", "source", "rank", "p", "family", "factors"),
     *("degrees", "degrees_below", "start_A", "trace", "key_spaces"),
 )
-_KEY_SPACE_KEYS = ("rule", "bounds", "batch_sizes", "batch_bounds")
+_KEY_SPACE_KEYS = ("rule", "bounds", "negative_bounds", "batch_sizes", "batch_bounds")
 # UTF-32's little-endian mark begins with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -132,10 +132,15 @@ def _key_spaces(tables: object, evaluator: Evaluator) -> tuple[KeySpaceSpec, ...
             raise SpecError(f"{misplaced[0]} belongs above the first [key_spaces...] heading")
         fields.check_keys(_KEY_SPACE_KEYS)
         rule = fields.text("rule")
-        if rule is None:
+        negative_bounds = fields.value("negative_bounds")
+        if rule is None and negative_bounds is not None:
+            rule = "range"
+        elif rule is None:
             rule = "batch" if "batch_sizes" in table or "batch_bounds" in table else "symmetric"
         sizes, bounds = fields.integers("batch_sizes"), fields.integers("batch_bounds")
-        spaces.append(KeySpaceSpec(name, rule.lower(), fields.value("bounds"), sizes, bounds))
+        spaces.append(
+            KeySpaceSpec(name, rule.lower(), fields.value("bounds"), sizes, bounds, negative_bounds)
+        )
     return tuple(spaces)
 
 

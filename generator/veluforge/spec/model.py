@@ -10,7 +10,7 @@ from veluforge.spec.wording import quoted, suggestion
 
 FORMAT = 1
 FAMILIES = ("csidh", "csurf", "bsidh", "crs", "field")
-RULES = ("symmetric", "nonnegative", "parity", "batch")
+RULES = ("symmetric", "nonnegative", "parity", "batch", "range")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _KEY_SPACE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
@@ -24,6 +24,7 @@ class KeySpaceSpec:
     bounds: int | tuple[int, ...] | None = None  # an int applies to every degree
     batch_sizes: tuple[int, ...] | None = None
     batch_bounds: tuple[int, ...] | None = None
+    negative_bounds: int | tuple[int, ...] | None = None  # for the range rule
 
     def __post_init__(self) -> None:
         if not _KEY_SPACE_NAME.fullmatch(self.name):
@@ -39,6 +40,8 @@ class KeySpaceSpec:
             )
         if self.rule != "batch" and given != (True, False, False):
             raise SpecError(f"key space {self.name}: the {self.rule} rule takes bounds, and no batches")
+        if (self.rule == "range") != (self.negative_bounds is not None):
+            raise SpecError(f"key space {self.name}: the range rule takes negative_bounds, and no other does")
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,6 +102,7 @@ class Spec:
             lines += _assignments(
                 rule=space.rule,
                 bounds=space.bounds,
+                negative_bounds=space.negative_bounds,
                 batch_sizes=space.batch_sizes,
                 batch_bounds=space.batch_bounds,
             )

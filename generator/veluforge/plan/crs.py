@@ -1,0 +1,82 @@
+"""The plan of the action on ordinary curves: for each degree and direction, its field, method and bound."""
+
+from dataclasses import dataclass
+
+from veluforge.parameters.frobenius import eigenvalues, extension_trace
+from veluforge.plan.costs import tick_costs
+from veluforge.plan.crs_model import StepCost, StepModel
+from veluforge.plan.planner import Plan
+from veluforge.status import MAX_DEGREE, StepMethod
+
+MAX_EXTENSION = 50
+# A table of this degree takes hours.
+MAX_ELKIES_DEGREE = 8191
+# Elements of F_(p^d) lie on the stack. There is a unit for each of these sizes.
+_ELEMENT_BYTES = (1024, 4096)
+# Elkies's formulas divide by numbers up to the degree plus this.
+_ELKIES_MARGIN = 4
+
+
+@dataclass(frozen=True)
+class Direction:
+    degree: int
+    eigenvalue: int
+    other: int  # the eigenvalue of the opposite direction
+    extension: int | None  # the least d with eigenvalue^d = ±1, if torsion steps can work in F_(p^d)
+    costs: dict[StepMethod, StepCost]  # modelled, for each method that is available
+    method: StepMethod  # AUTO if none is
+    bound: int
+
+
+@dataclass(frozen=True)
+class WalkPlan:
+    directions: tuple[tuple[Direction, Direction], ...]  # for each degree: positive, negative
+    capacities: tuple[int, ...]  # the greatest d of each unit for F_(p^d), ascending
+    greatest_elkies_degree: int
+    model: StepModel
+
+
+def plan_walk(plan: Plan) -> WalkPlan:
+    parameters, space = plan.parameters, plan.key_space
+    assert parameters.trace is not None and space
+    model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.bits)
+    capacities = sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
+    greatest = max(0, min(MAX_ELKIES_DEGREE, parameters.p - 1 - _ELKIES_MARGIN))
+    tuned = plan.record.step_methods if plan.record else {}
+
+    def direction(degree: int, eigenvalue: int, other: int, bound: int) -> Direction:
+        orders = range(1, capacities[-1] + 1 if degree <= MAX_DEGREE else 0)
+        extension = next((d for d in orders if pow(eigenvalue, d, degree) in (1, degree - 1)), None)
+        costs = {}
+        if degree <= greatest:
+            costs[StepMethod.ELKIES] = model.elkies(degree, eigenvalue, other)
+        if extension:
+            projections = int(shares_group(degree, eigenvalue, other, extension))
+            costs[StepMethod.TORSION] = model.torsion(degree, extension, projections)
+        method = tuned.get(degree, {}).get(eigenvalue)
+        if method is None or method not in costs:
+            method = cheapest(costs, bound)
+        return Direction(degree, eigenvalue, other, extension, costs, method, bound)
+
+    none = (0,) * len(space.bounds)
+    negative_bounds = {"range": space.negative_bounds, "nonnegative": none}.get(space.rule, space.bounds)
+    directions = []
+    for degree, up, down in zip(parameters.degrees, space.bounds, negative_bounds, strict=True):
+        low, high = eigenvalues(parameters.p, parameters.trace, degree)
+        directions.append((direction(degree, low, high, up), direction(degree, high, low, down)))
+    return WalkPlan(tuple(directions), tuple(capacities), greatest, model)
+
+
+def cheapest(costs: dict[StepMethod, StepCost], bound: int) -> StepMethod:
+    """For a typical run of up to `bound` steps."""
+    return min(costs, key=lambda method: costs[method].of(bound // 2 + 1), default=StepMethod.AUTO)
+
+
+def shares_group(degree: int, eigenvalue: int, other: int, extension: int) -> bool:
+    """Do both kernels lie on the same side, curve or twist, over this extension?"""
+    return pow(eigenvalue, extension, degree) == pow(other, extension, degree)
+
+
+def group_order(p: int, trace: int, extension: int, side: int) -> int:
+    """The number of points over F_(p^extension) of the curve (side 1), or of its twist there (side −1)."""
+    return int(p**extension) + 1 - side * extension_trace(p, trace, extension)

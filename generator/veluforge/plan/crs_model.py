@@ -1,0 +1,76 @@
+"""The cost of steps on ordinary curves, following runtime/crs."""
+
+import math
+from dataclasses import dataclass
+
+from veluforge.plan.costs import Costs
+from veluforge.plan.isogeny_model import IsogenyModel
+from veluforge.plan.polynomial_model import PolynomialModel
+from veluforge.plan.steps import Crossovers
+
+# Products in a step of Montgomery's ladder.
+_LADDER_STEP = 9
+
+
+@dataclass(frozen=True)
+class StepCost:
+    """Of a run of steps in one direction: `first` once, and `each` for every step."""
+
+    first: float
+    each: float
+
+    def of(self, count: int) -> float:
+        return self.first + count * self.each if count else 0
+
+
+class StepModel:
+    def __init__(self, costs: Costs, crossovers: Crossovers, bits: int) -> None:
+        self._costs, self._crossovers, self._bits = costs, crossovers, bits
+        self._polynomials = PolynomialModel(costs, crossovers)
+        self._isogenies = IsogenyModel(costs, crossovers)
+
+    def elkies(self, degree: int, eigenvalue: int, other: int) -> StepCost:
+        costs, half = self._costs, degree // 2
+        euclid = degree * (degree * (costs.mul + costs.add) + costs.inv)
+        kernel = degree * (degree / 2 * costs.acc_mul + 1.5 * costs.inv + 30 * costs.mul)
+        test = 0.0
+        if pow(eigenvalue * other, half, degree) == 1:
+            scalar = min(eigenvalue, other, degree - eigenvalue, degree - other)
+            products = _LADDER_STEP * math.log2(scalar) + (1.3 * self._bits) * (eigenvalue + other == degree)
+            test = self._x_to_the_p(half) + 2.7 * products * self._polynomials.mul(half, half)
+        return StepCost(kernel / 2 + test, self._x_to_the_p(degree) + euclid + kernel)
+
+    def torsion(self, degree: int, extension: int, projections: int) -> StepCost:
+        """A round that serves this degree alone."""
+        costs, product = self._costs, self._product(extension)
+        ladder_step = 7 * product + (4 * costs.mul + 8 * costs.add) * extension
+        ladder = self._bits * (extension * ladder_step + 1.5 * projections * product)
+        isogeny = min(self.by_velu(degree), self.by_norms(degree, extension, 2)) * product
+        search = (extension > 1) * extension * self._x_to_the_p(extension)
+        return StepCost(search, (ladder + isogeny) * degree / (degree - 1) + 4 * costs.inv)
+
+    def by_velu(self, degree: int) -> float:
+        """A codomain by √élu, in products of its field."""
+        return self._isogenies.cost(degree, self._isogenies.ranked(degree, 0)[0], 0) / self._costs.mul
+
+    @staticmethod
+    def by_norms(degree: int, extension: int, generator: int) -> float:
+        """The same from one point of each orbit of Frobenius, each that multiple of the one before."""
+        doubling = 4 if extension > 1 else 6
+        multiplication = doubling + (doubling + 6) * (generator.bit_length() - 2) + 6 * (generator > 2)
+        return degree // 2 // extension * (multiplication + 2) + 4 * extension + 3 * degree.bit_length()
+
+    def _product(self, extension: int) -> float:
+        if extension == 1:
+            return 1.2 * self._costs.mul
+        wide = 0.8 * self._polynomials.mul(extension, extension)
+        return wide + extension * (2 * self._costs.acc_add - 0.6 * self._costs.acc_reduce)
+
+    def _x_to_the_p(self, n: int) -> float:
+        costs = self._costs
+        if 2 * n < self._crossovers.transform_from:
+            half = n // 2 + 1
+            return self._bits * (3.3 * self._polynomials.mul(half, half) - 1.3 * n * costs.acc_reduce)
+        levels = (n - 1).bit_length()
+        transforms = (3 * levels + 1) * costs.butterfly + 3 * costs.pointwise
+        return self._bits * (4 * n * costs.residues + (1 << levels) * transforms)

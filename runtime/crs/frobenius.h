@@ -1,0 +1,149 @@
+/* X^p modulo a monic F of degree n, by the method of Bostan and Mori, which needs no reduction modulo F.
+ *
+ * Let Q be F reversed. X^N mod F follows from the window of coefficients N - n + 1 to N of the series 1/Q. With
+ * V(X^2) = Q(X)*Q(-X), that window is part of Q(-X) times the window of 1/V at N/2, spread to the even powers.
+ * So one pass takes Graeffe's step from Q to V for each bit of p, keeping each Q as a level, and a second pass
+ * lifts the window back through the levels.
+ */
+#ifndef VELUFORGE_CRS_FROBENIUS_H
+#define VELUFORGE_CRS_FROBENIUS_H
+
+#include "ring.h"
+
+/* Beyond this, the levels hold coefficients, which are smaller but must be transformed again. */
+#define MOST_SPECTRA_BYTES (UINT64_C(320) << 20)
+
+static inline int keeps_spectra(const poly_tools *tools, size_t n)
+{
+    return uses_transform(tools, 2 * n) &&
+           FP_BITS * spectrum_bytes(2 * power_of_two_from(n)) <= MOST_SPECTRA_BYTES;
+}
+
+static inline uint64_t level_bytes(const poly_tools *tools, size_t n)
+{
+    return keeps_spectra(tools, n) ? spectrum_bytes(2 * power_of_two_from(n)) : elements_bytes(n + 1);
+}
+
+static inline uint64_t x_to_the_p_bytes(const poly_tools *tools, size_t n)
+{
+    return (FP_BITS + 2) * level_bytes(tools, n) + 4 * elements_bytes(n + 1) +
+           2 * scratch_rounded(sizeof(fp_acc) * (n + 1)) + poly_mul_bytes(tools, 2 * n + 2);
+}
+
+/* Entries 2k and 2k + 1 of a spectrum are values at opposite points, whose square is point k of a shorter one. */
+static void graeffe_by_transform(fp *q, size_t n, scratch level, const poly_tools *tools, scratch memory)
+{
+    size_t length = power_of_two_from(n);
+    spectrum kept = spectrum_in(&level, 2 * length), next = spectrum_in(&memory, length);
+    spectrum_of(kept, (poly){q, n + 1}, tools);
+    for (size_t i = 0; i < NTT_PRIME_COUNT; i++) {
+        const ntt_prime prime = NTT_PRIMES[i];
+        const uint64_t *values = spectrum_row(kept, i, 0);
+        uint64_t *products = spectrum_row(next, i, 0);
+        for (size_t k = 0; k < length; k++)
+            products[k] = residue_mul(values[2 * k], values[2 * k + 1], &prime);
+    }
+    spectrum_coefficients(q + 1, next, 1, n + 1, tools);
+    if (n == length) /* the top coefficient wrapped onto the constant 1 */
+        fp_sub(&q[n], &q[n], &q[0]);
+}
+
+static void lift_by_transform(fp *window, size_t n, size_t start, scratch level, const poly_tools *tools,
+                              scratch memory)
+{
+    size_t length = power_of_two_from(n);
+    spectrum kept = spectrum_in(&level, 2 * length), own = spectrum_in(&memory, length);
+    spectrum product = spectrum_in(&memory, 2 * length);
+    spectrum_of(own, (poly){window, n}, tools);
+    for (size_t i = 0; i < NTT_PRIME_COUNT; i++) {
+        const ntt_prime prime = NTT_PRIMES[i];
+        const uint64_t *values = spectrum_row(kept, i, 0), *factors = spectrum_row(own, i, 0);
+        uint64_t *products = spectrum_row(product, i, 0);
+        for (size_t k = 0; k < 2 * length; k++)
+            products[k] = residue_mul(values[k ^ 1], factors[k / 2], &prime);
+    }
+    spectrum_coefficients(window, product, start, start + n, tools);
+}
+
+/* The level gets the even coefficients of Q(-X), then the odd ones. */
+static void graeffe_by_parts(fp *q, size_t n, scratch level, const poly_tools *tools, scratch memory)
+{
+    fp *kept = TAKE(&level, fp, n + 1);
+    poly even = {kept, n / 2 + 1}, odd = {kept + even.length, (n + 1) / 2};
+    for (size_t k = 0; k < even.length; k++)
+        kept[k] = q[2 * k];
+    for (size_t k = 0; k < odd.length; k++)
+        fp_neg(&kept[even.length + k], &q[2 * k + 1]);
+    if (uses_transform(tools, odd.length)) {
+        fp *square = TAKE(&memory, fp, n);
+        fp_set_zero(&q[n]);
+        poly_mul(q, even, even, tools, memory);
+        poly_mul(square, odd, odd, tools, memory);
+        for (size_t k = 1; k < 2 * odd.length; k++)
+            fp_sub(&q[k], &q[k], &square[k - 1]);
+        return;
+    }
+    fp_acc *sum = TAKE(&memory, fp_acc, n + 1), *square = TAKE(&memory, fp_acc, n);
+    fp_acc_clear(&sum[n]);
+    wide_square(sum, even, tools->karatsuba_from, memory);
+    wide_square(square, odd, tools->karatsuba_from, memory);
+    for (size_t k = 1; k <= n; k++) {
+        if (k < 2 * odd.length)
+            fp_acc_sub(&sum[k], &sum[k], &square[k - 1]);
+        fp_acc_reduce(&q[k], &sum[k]);
+    }
+}
+
+static void lift_by_parts(fp *window, size_t n, size_t start, scratch level, const poly_tools *tools,
+                          scratch memory)
+{
+    const fp *kept = TAKE(&level, fp, n + 1);
+    const poly parts[2] = {{kept, n / 2 + 1}, {kept + n / 2 + 1, (n + 1) / 2}};
+    fp *old = TAKE(&memory, fp, n), *product = TAKE(&memory, fp, n);
+    memcpy(old, window, n * sizeof *old);
+    for (size_t parity = 0; parity < 2; parity++) {
+        size_t first = (start + 1 - parity) / 2, end = (start + n + 1 - parity) / 2;
+        if (first < end)
+            poly_mul_range(product, (poly){old, n}, parts[parity], first, end, tools, memory);
+        for (size_t k = first; k < end; k++)
+            window[2 * k + parity - start] = product[k - first];
+    }
+}
+
+/* n coefficients, for the n + 1 of f. The tools serve n + 1 coefficients. */
+static void x_to_the_p(fp *out, const fp *f, size_t n, const poly_tools *tools, scratch memory)
+{
+    int transforms = keeps_spectra(tools, n);
+    uint64_t each = level_bytes(tools, n);
+    fp *q = TAKE(&memory, fp, n + 1), *window = TAKE(&memory, fp, n);
+    unsigned char *levels = scratch_take(&memory, FP_BITS * each);
+    for (size_t k = 0; k <= n; k++)
+        q[k] = f[n - k];
+    for (size_t bit = 0; bit < FP_BITS; bit++) {
+        scratch level = {levels + bit * each, 0, each};
+        (transforms ? graeffe_by_transform : graeffe_by_parts)(q, n, level, tools, memory);
+    }
+    memset(window, 0, n * sizeof *window);
+    fp_set_one(&window[n - 1]);
+    for (size_t bit = FP_BITS; bit-- > 0;) {
+        scratch level = {levels + bit * each, 0, each};
+        size_t start = n - 1 + (size_t)modulus_bit(bit);
+        (transforms ? lift_by_transform : lift_by_parts)(window, n, start, level, tools, memory);
+    }
+    /* The window, reversed, is the first fractional digits of X^p/F. */
+    for (size_t k = 0; k < n; k++)
+        q[k] = window[n - 1 - k];
+    poly_mul_range(out, (poly){q, n}, (poly){f + 1, n}, n - 1, 2 * n - 1, tools, memory);
+}
+
+/* The product of the distinct linear factors of f, in `memory`, given its power X^p. n is at least 2. */
+static poly linear_factors(const fp *f, size_t n, const fp *power, scratch memory)
+{
+    fp *a = TAKE(&memory, fp, n + 1), *b = TAKE(&memory, fp, n);
+    memcpy(a, f, (n + 1) * sizeof *a);
+    memcpy(b, power, n * sizeof *b);
+    fp_sub(&b[1], &b[1], &FP_ONE);
+    return poly_gcd(a, n + 1, b, n);
+}
+
+#endif

@@ -6,13 +6,21 @@ import pytest
 
 from support.libraries import BACKENDS, library, slow, vectors
 
-TOYS = ["toy-csidh-419", "toy-csidh-64", "toy-csidh-128"]
+TOYS = ["toy-csidh-419", "toy-csidh-64", "toy-csidh-128", "toy-csurf-839", "toy-csurf-54"]
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("name", [*TOYS, "csidh-512", "csidh-1024", slow("sqale-2048")])
 def test_action_vectors(name, backend):
-    lib, known = library(name, backend), vectors("action", name)
+    check_action_vectors(library(name, backend), vectors("action", name))
+
+
+@pytest.mark.parametrize("name", ["csurf-511", "csurf-512"])
+def test_action_vectors_on_the_surface(name):
+    check_action_vectors(library(name), vectors("action", name))
+
+
+def check_action_vectors(lib, known):
     assert list(lib.degrees) == known["degrees"]
     for number, case in enumerate(known["cases"]):
         exponents = dict(zip(lib.degrees, case["e"], strict=True))
@@ -75,3 +83,10 @@ def test_action_ends_on_ordinary_curves():
 def test_action_refusals(a, exponents, message):
     with pytest.raises(ValueError, match=message):
         library("toy-csidh-419").action(a, exponents)
+
+
+def test_steps_of_degree_2_need_a_key_on_the_surface():
+    lib = library("toy-csurf-839")
+    for a in (0, lib.p - lib.start_A):
+        with pytest.raises(ValueError, match="need a CSURF key"):
+            lib.action(a, {2: 1})

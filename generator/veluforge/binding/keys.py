@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, SupportsIndex
 
+from veluforge.binding import circl
 from veluforge.binding.actions import Actions
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.key_space import (
@@ -110,6 +111,26 @@ class Keys(Actions):
         self._check_exponents(vector)
         return dict(zip(self._native.manifest.degrees, vector, strict=True))
 
+    def from_circl(self, private_key: Bytes) -> bytes:
+        """Our bytes for a private key of CIRCL's. Variable time."""
+        degrees = self._circl_degrees()
+        key = self._sized(private_key, circl.KEY_BYTES, "CIRCL key", InvalidKeyError)
+        return self.encode_private_key(dict(zip(degrees, circl.read_nibbles(key), strict=True)))
+
+    def to_circl(self, private_key: Bytes) -> bytes:
+        """CIRCL's bytes for a private key. Variable time."""
+        self._circl_degrees()
+        exponents = list(self.decode_private_key(private_key).values())
+        if max(map(abs, exponents)) > (most := circl.LARGEST_EXPONENT):
+            raise InvalidKeyError(f"CIRCL's exponents are from -{most} to {most}, and this key's are not")
+        return circl.write_nibbles(exponents)
+
+    def _circl_degrees(self) -> list[int]:
+        manifest = self._with_action().manifest
+        if not circl.is_their_prime(self._native.p, manifest.degrees):
+            raise InputError(f"CIRCL's keys are for the prime and degrees of csidh-512, not {manifest.name}")
+        return manifest.degrees
+
     @property
     def _space(self) -> KeySpace:
         self._with_action()
@@ -136,7 +157,7 @@ class Keys(Actions):
         content = bytes(value)
         if len(content) != length:
             name = self._native.manifest.name
-            raise error(f"the {what} has {len(content)} bytes, but {name} needs {length}")
+            raise error(f"the {what} has {len(content)} bytes, but for {name} it must have {length}")
         return content
 
     def _check_exponents(self, vector: list[int]) -> None:

@@ -42,7 +42,7 @@ def hex_digits(text: str) -> str | None:
 def check_outputs(outputs: list[Path | None], force: bool, inputs: tuple[str, ...] = ()) -> None:
     """Refuses, before any work is done, what `write_key` would refuse or what would lose a key."""
     taken = [os.path.realpath(name) for name in inputs if name != "-"]
-    for path in filter(None, outputs):
+    for path in (path for path in outputs if path and str(path) != "-"):
         if os.path.realpath(path) in taken:
             raise InputError(f"{path} is named for two keys; give each a file of its own")
         taken.append(os.path.realpath(path))
@@ -60,7 +60,7 @@ def write_key(path: Path | None, key: bytes, *, raw: bool, force: bool, secret: 
 
 
 def write_output(path: Path | None, content: bytes, *, force: bool, secret: bool = False) -> None:
-    if path is None:
+    if path is None or str(path) == "-":
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
         return

@@ -1,16 +1,19 @@
 """The commands that make, use and convert keys."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from veluforge.binding import circl
 from veluforge.binding.families import open_library
 from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from
 from veluforge.cli.key_files import check_outputs, read_key, write_key
-from veluforge.errors import InputError
+from veluforge.cli.known_answers import vectors_command
+from veluforge.errors import InputError, InvalidKeyError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request
 
@@ -28,8 +31,8 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace files that e
 def keygen_command(
     spec: SpecArgument,
     private: Annotated[Path, typer.Argument(metavar="PRIVATE", help="The file to keep the private key in.")],
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the public key here, not to stdout.")
+    public: Annotated[
+        Path | None, typer.Argument(metavar="[PUBLIC]", help="The public key's file; by default stdout.")
     ] = None,
     seed: Annotated[
         str | None, typer.Option(metavar="FILE", help="Derive the key from these 32 secret bytes.")
@@ -39,14 +42,14 @@ def keygen_command(
     keyspace: KeyspaceOption = None,
     backend: BackendOption = "auto",
 ) -> None:
-    """Make a key pair: save the private key, and print the public key."""
+    """Make a key pair: save the private key, and save or print the public key."""
     if str(private) == "-":
         raise InputError("the private key needs a file, so that only its owner can read it; name one")
-    check_outputs([private, output], force, (seed,) if seed else ())
+    check_outputs([private, public], force, (seed,) if seed else ())
     lib = _library(spec, backend, keyspace, seed)
     private_key, public_key = lib.keygen(None if seed is None else read_key(seed, "seed", SEED_BYTES))
     write_key(private, private_key, raw=raw, force=force, secret=True)
-    write_key(output, public_key, raw=raw, force=force, secret=False)
+    write_key(public, public_key, raw=raw, force=force, secret=False)
 
 
 def pubkey_command(
@@ -95,6 +98,43 @@ def validate_command(
     print(f"The key is a valid public key of {lib.name}.")
 
 
+class Form(StrEnum):
+    CIRCL = "circl"
+    CASTRYCK_DECRU = "castryck-decru"
+
+
+def convert_command(
+    spec: SpecArgument,
+    key: Annotated[str, typer.Argument(metavar="KEY", help="The key's file, or - for stdin.")],
+    source: Annotated[Form | None, typer.Option("--from", help="The key's form, if it is not ours.")] = None,
+    target: Annotated[Form | None, typer.Option("--to", help="The form to give one of our keys.")] = None,
+    output: OutputOption = None,
+    raw: RawOption = False,
+    force: ForceOption = False,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Convert CIRCL's private keys, or public keys in Castryck and Decru's curve model."""
+    if (source is None) == (target is None):
+        raise InputError("give one of --from and --to")
+    check_outputs([output], force, (key,))
+    lib = _library(spec, backend, keyspace, key)
+    if source is Form.CIRCL:
+        converted = lib.from_circl(read_key(key, "CIRCL key", circl.KEY_BYTES))
+    elif target is Form.CIRCL:
+        converted = lib.to_circl(read_key(key, "private key", lib.private_key_bytes))
+    elif source:
+        b = int.from_bytes(read_key(key, "coefficient B", lib.public_key_bytes, allow_literal=True), "big")
+        if b >= lib.p:
+            raise InvalidKeyError("the coefficient B is not below p; write it big-endian")
+        converted = lib.encode_public_key(lib.from_castryck_decru(b))
+        lib.check_public_key(converted)
+    else:
+        b = lib.to_castryck_decru(lib.decode_public_key(_valid_public_key(lib, key)))
+        converted = b.to_bytes(lib.public_key_bytes, "big")
+    write_key(output, converted, raw=raw, force=force, secret=Form.CIRCL in (source, target))
+
+
 def _valid_public_key(lib: Library, argument: str) -> bytes:
     key = read_key(argument, "public key", lib.public_key_bytes, allow_literal=True)
     lib.check_public_key(key)
@@ -107,4 +147,11 @@ def _library(spec: str, backend: str, keyspace: str | None, *inputs: str | None)
     return open_library(cached_library(make_request(spec_from(spec), backend, keyspace)))
 
 
-COMMANDS = (keygen_command, pubkey_command, derive_command, validate_command)
+COMMANDS = (
+    keygen_command,
+    pubkey_command,
+    derive_command,
+    validate_command,
+    convert_command,
+    vectors_command,
+)

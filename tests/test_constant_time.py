@@ -1,0 +1,83 @@
+"""The evidence of constant time passes on the product, and fails on planted leaks."""
+
+import shutil
+
+import pytest
+
+from support import programs
+from support.key_spaces import RULES, toy
+from support.libraries import library, slow
+from veluforge.verify import constant_time
+
+needs_valgrind = pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is not installed")
+
+
+def check(directory, thorough=False):
+    return constant_time.check_constant_time(directory, lambda stage: None, thorough)
+
+
+def planted(lib, folder, file, old, new):
+    path = programs.copy_sources(lib, folder / "library") / "runtime/protocol" / file
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    return folder / "library"
+
+
+@needs_valgrind
+def test_the_product_passes():
+    memory, trace = check(toy("batch").directory)
+    assert (memory.status, trace.status) == ("tested", "tested")
+    assert "keygen, shared_secret; declassified" in memory.detail
+
+
+@needs_valgrind
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [*RULES, "ctidh-512", "portable"])
+def test_each_compiler_and_level(name):
+    lib = (
+        toy(name) if name in RULES else library(*(("toy-csurf-54", name) if name == "portable" else (name,)))
+    )
+    for compiler in ("clang", "gcc"):
+        programs.require_compiler(compiler)
+    assert [(f.subject, f.detail) for f in check(lib.directory, thorough=True) if f.status != "tested"] == []
+
+
+@needs_valgrind
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("action.h", "if (may_be_dummy(step)) {", "if (step->dummy) {"),
+        slow("action.h", "&sides[1], &sides[0]", "&sides[w->active[first]->negative & 1], &sides[0]"),
+        slow("private_key.h", "left > 0; left--", "left > 0 && wanted; left--"),
+    ],
+)
+def test_valgrind_catches_a_leak(tmp_path, file, old, new):
+    memory, _ = check(planted(toy("batch"), tmp_path, file, old, new))
+    assert memory.status == "failed"
+    assert "uninitialised" in memory.detail
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return heads;\n}", "return ~UINT64_C(0);\n}"),
+        slow("return heads;\n}", "return step->batch->first == 3 ? ~UINT64_C(0) : heads;\n}"),
+        slow("toss[1] = shake_squeeze(draws, 8);", "toss[1] = draws->lanes[24];"),
+    ],
+    ids=["no coin", "no coin in one batch", "one toss for several steps"],
+)
+def test_the_trace_catches_a_leak(tmp_path, monkeypatch, old, new):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name == "valgrind" else which(name))
+    memory, trace = check(planted(toy("batch"), tmp_path, "batch_step.h", old, new))
+    assert (memory.status, memory.detail) == ("skipped", "valgrind is not installed")
+    assert trace.status == "failed"
+    assert "were expected" in trace.detail
+
+
+def test_a_missing_compiler_is_skipped(monkeypatch):
+    directory = toy("batch").directory
+    monkeypatch.setenv("CC", "no-such-compiler")
+    assert [(finding.status, "not found" in finding.detail) for finding in check(directory)] == [
+        ("skipped", True)
+    ]

@@ -1,0 +1,187 @@
+"""One AArch64 routine under construction: its instructions, registers and stack frame."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from veluforge.programs.assembly.outline import routine_text
+from veluforge.programs.assembly.words import Words
+
+ZERO = "xzr"
+# The first instruction of a carry chain, and those that follow. A subtraction clears C if it borrows.
+Chain = tuple[str, str]
+ADD = ("adds", "adcs")
+SUBTRACT = ("subs", "sbcs")
+
+P = Words(".Lp")
+R_MINUS_P = Words(".Lr_minus_p")
+WORD_INVERSE = Words(".Lword_inverse")
+BIAS = Words(".Lbias")
+MONTGOMERY_FACTOR = Words(".Lmontgomery_factor")
+RECIPROCAL = Words(".Lreciprocal")
+
+ADDRESS_MACROS = """\
+#ifdef __APPLE__
+#define PAGE(label) label@PAGE
+#define IN_PAGE(label) label@PAGEOFF
+#else
+#define PAGE(label) label
+#define IN_PAGE(label) :lo12:label
+#endif
+"""
+# ldp and stp reach this many words past their base.
+REACH = 64
+
+# x18 belongs to the platform and x29 to the chain of frames.
+_CALLER_SAVED = tuple(f"x{i}" for i in range(18))
+_LINK = "x30"
+_CALLEE_SAVED = (*(f"x{i}" for i in range(19, 29)), _LINK)
+
+
+class Routine:
+    """Collects an AAPCS64 routine of pointer arguments. Only `emit` and `call` can change the flags."""
+
+    def __init__(self, name: str, contract: str, arguments: int, *, exported: bool = True) -> None:
+        self.name = name
+        self.arguments = [Words(register) for register in _CALLER_SAVED[:arguments]]
+        self._contract = contract
+        self._exported = exported
+        self._free = {*_CALLER_SAVED[arguments:], *_CALLEE_SAVED}
+        self._saved: list[str] = []
+        self._frame_words = 0
+        self._body: list[str] = []
+
+    def emit(self, mnemonic: str, *operands: str | int) -> None:
+        self._body.append(_line(mnemonic, *operands))
+
+    def comment(self, text: str) -> None:
+        self._body.append(f"    /* {text} */")
+
+    @contextmanager
+    def loop(self, count: int) -> Iterator[None]:
+        """Runs the enclosed instructions `count` times. Loops do not nest."""
+        counter = self.take()
+        self.emit("mov", counter, count)
+        self._body.append("1:")
+        yield
+        self.emit("sub", counter, counter, 1)
+        self.emit("cbnz", counter, "1b")
+        self.release(counter)
+
+    def take(self, *, across_calls: bool = False) -> str:
+        """A free register, one that need not be saved if there is any."""
+        order = _CALLEE_SAVED if across_calls else _CALLER_SAVED + _CALLEE_SAVED
+        register = next(candidate for candidate in order if candidate in self._free)
+        self._free.remove(register)
+        if register in _CALLEE_SAVED and register not in self._saved:
+            self._saved.append(register)
+        return register
+
+    def take_if_cheap(self) -> str | None:
+        """A free register that costs no further saving, or None."""
+        return self.take() if self._free & {*_CALLER_SAVED, *self._saved} else None
+
+    def release(self, *registers: str) -> None:
+        self._free.update(register for register in registers if register != ZERO)
+
+    def compute(self, mnemonic: str, *operands: str | int) -> str:
+        """A fresh register with the result of one instruction."""
+        register = self.take()
+        self.emit(mnemonic, register, *operands)
+        return register
+
+    def keep_arguments(self, count: int) -> list[Words]:
+        """Copies the first pointer arguments to registers that survive calls, and frees them all."""
+        kept = [self.take(across_calls=True) for _ in range(count)]
+        for register, argument in zip(kept, self.arguments, strict=False):
+            self.emit("mov", register, argument.base)
+        self.release(*(argument.base for argument in self.arguments))
+        return [Words(register) for register in kept]
+
+    def reserve(self, count: int) -> Words:
+        """Uninitialised words in the stack frame."""
+        self._frame_words += count
+        return Words("sp", self._frame_words - count)
+
+    def point(self, register: str, words: Words) -> Words:
+        """Puts the address of `words` in `register`."""
+        source = words.base
+        if source.startswith("."):
+            self.emit("adrp", register, f"PAGE({source})")
+            self.emit("add", register, register, f"IN_PAGE({source})")
+            source = register
+        if words.start:
+            self._body += _move_pointer("add", register, source, 8 * words.start)
+        elif source != register:
+            self.emit("mov", register, source)
+        return Words(register)
+
+    @contextmanager
+    def near(self, words: Words, count: int) -> Iterator[Words]:
+        """The same words, from a base that has `count` of them within reach."""
+        if _within_reach(words, count):
+            yield words
+        else:
+            pointer = self.point(self.take(), words)
+            yield pointer
+            self.release(pointer.base)
+
+    def load(self, words: Words, count: int) -> list[str]:
+        """Fresh registers with these words. The last serves as the pointer if one is needed."""
+        registers = [self.take() for _ in range(count)]
+        if registers and not _within_reach(words, count):
+            words = self.point(registers[-1], words)
+        self._transfer(("ldr", "ldp"), words, registers)
+        return registers
+
+    def store(self, words: Words, registers: Sequence[str]) -> None:
+        with self.near(words, len(registers)) as target:
+            self._transfer(("str", "stp"), target, registers)
+
+    def each(self, words: Words, count: int) -> Iterator[str]:
+        """Up to REACH words in turn, loaded in pairs, in registers that the next pair reuses."""
+        with self.near(words, count) as source:
+            for i in range(0, count, 2):
+                pair = self.load(source + i, min(2, count - i))
+                yield from pair
+                self.release(*pair)
+
+    def call(self, name: str, *arguments: Words) -> None:
+        """Calls with pointer arguments, none of which may be based on an argument register."""
+        if _LINK not in self._saved:
+            self._saved.append(_LINK)
+        for register, argument in zip(_CALLER_SAVED, arguments, strict=False):
+            self.point(register, argument)
+        self.emit("bl", name)
+
+    def text(self) -> str:
+        frame = 16 * ((self._frame_words + 1) // 2)
+        groups = [self._saved[i : i + 2] for i in range(0, len(self._saved), 2)]
+        lines = [_line("stp" if len(group) == 2 else "str", *group, "[sp, #-16]!") for group in groups]
+        lines += _move_pointer("sub", "sp", "sp", frame)
+        lines += self._body
+        lines += _move_pointer("add", "sp", "sp", frame)
+        lines += [_line("ldp" if len(group) == 2 else "ldr", *group, "[sp]", 16) for group in groups[::-1]]
+        return routine_text(self.name, self._contract, [*lines, "    ret"], exported=self._exported)
+
+    def _transfer(self, mnemonics: tuple[str, str], words: Words, registers: Sequence[str]) -> None:
+        for i in range(0, len(registers), 2):
+            group, offset = registers[i : i + 2], 8 * (words.start + i)
+            address = f"[{words.base}, #{offset}]" if offset else f"[{words.base}]"
+            self.emit(mnemonics[len(group) - 1], *group, address)
+
+
+def _line(mnemonic: str, *operands: str | int) -> str:
+    return f"    {mnemonic:<6} {', '.join(f'#{x}' if isinstance(x, int) else x for x in operands)}"
+
+
+def _within_reach(words: Words, count: int) -> bool:
+    return not words.base.startswith(".") and words.start + count <= REACH
+
+
+def _move_pointer(mnemonic: str, target: str, source: str, distance: int) -> list[str]:
+    """An immediate has twelve bits, and may be shifted by twelve."""
+    lines = []
+    for step in filter(None, (distance & ~0xFFF, distance & 0xFFF)):
+        lines.append(_line(mnemonic, target, source, step))
+        source = target
+    return lines

@@ -1,0 +1,1 @@
+"""The AArch64 instruction model and its calling convention, AAPCS64."""

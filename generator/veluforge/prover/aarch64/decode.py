@@ -1,0 +1,101 @@
+"""Machine code to instructions, by their bit patterns. Every word that matches none is refused."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import capstone
+
+from veluforge.prover.image import Image
+from veluforge.prover.trace import ProofError
+
+SIZE = 4
+
+# From bit 31 down; each letter is a field. d, n, m, t and u are registers, and i and j immediates. o means
+# subtract, s set the flags and r read (for b, link), and h shifts the immediate. All forms are of 64 bits.
+ENCODINGS = {
+    "add immediate": "1 o s 100010 h iiiiiiiiiiii nnnnn ddddd",
+    "add": "1 o s 01011000 mmmmm 000000 nnnnn ddddd",
+    "add with carry": "1 o s 11010000 mmmmm 000000 nnnnn ddddd",
+    "and": "1 00 01010000 mmmmm 000000 nnnnn ddddd",
+    "eor": "1 10 01010000 mmmmm 000000 nnnnn ddddd",
+    "mov": "1 01 01010000 mmmmm 000000 11111 ddddd",
+    "mvn": "1 01 01010001 mmmmm 000000 11111 ddddd",
+    "movz": "1 10 100101 hh iiiiiiiiiiiiiiii ddddd",
+    "mul": "1 00 11011000 mmmmm 0 11111 nnnnn ddddd",
+    "umulh": "1 00 11011110 mmmmm 0 11111 nnnnn ddddd",
+    "extr": "1 00 10011110 mmmmm iiiiii nnnnn ddddd",
+    # c is 0 for "carry set" and 1 for "carry clear".
+    "csel": "1 00 11010100 mmmmm 001c 00 nnnnn ddddd",
+    "adr": "h jj 10000 iiiiiiiiiiiiiiiiiii ddddd",
+    "word": "11 111001 0r iiiiiiiiiiii nnnnn ttttt",
+    # b moves the base before the access rather than after it.
+    "word, indexed": "11 111000 0r 0 iiiiiiiii b1 nnnnn ttttt",
+    "pair": "10 101 0010 r iiiiiii uuuuu nnnnn ttttt",
+    "pair, indexed": "10 101 00b1 r iiiiiii uuuuu nnnnn ttttt",
+    "nop": "11010101 00000011 00100000 00011111",
+    "b": "r 00101 iiiiiiiiiiiiiiiiiiiiiiiiii",
+    # z is 0 for cbz and 1 for cbnz.
+    "cbz": "1 011010 z iiiiiiiiiiiiiiiiiii ttttt",
+    "ret": "11010110 01011111 00000011 11000000",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    form: str
+    fields: Mapping[str, int]
+    address: int
+
+
+class _Pattern:
+    def __init__(self, text: str) -> None:
+        bits = text.replace(" ", "")
+        assert len(bits) == 8 * SIZE
+        self.mask = int("".join("1" if bit in "01" else "0" for bit in bits), 2)
+        self.fixed = int("".join("1" if bit == "1" else "0" for bit in bits), 2)
+        self.fields: list[tuple[str, int, int]] = []
+        position = 0
+        for letter, run in itertools.groupby(reversed(bits)):
+            width = len(list(run))
+            if letter not in "01":
+                self.fields.append((letter, position, (1 << width) - 1))
+            position += width
+
+
+_PATTERNS = {form: _Pattern(text) for form, text in ENCODINGS.items()}
+
+
+def signed(field: int, bits: int) -> int:
+    return field - (field >> bits - 1 << bits)
+
+
+class Decoder:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._decoded: dict[int, Instruction] = {}
+
+    def at(self, address: int) -> Instruction:
+        if address not in self._decoded:
+            self._decoded[address] = self._decode(address)
+        return self._decoded[address]
+
+    def describe(self, address: int) -> str:
+        """The instruction as text, for messages only."""
+        try:
+            code = self._image.code(address, SIZE)
+        except ProofError:
+            return ""
+        lines = capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM).disasm_lite(code, address, 1)
+        return "".join(f" `{f'{mnemonic} {operands}'.strip()}`" for _, _, mnemonic, operands in lines)
+
+    def _decode(self, address: int) -> Instruction:
+        code = self._image.code(address, SIZE)
+        if address % SIZE or len(code) != SIZE:
+            raise ProofError("bytes that are no instruction")
+        word = int.from_bytes(code, "little")
+        for form, pattern in _PATTERNS.items():
+            if word & pattern.mask == pattern.fixed:
+                fields = {letter: word >> position & mask for letter, position, mask in pattern.fields}
+                return Instruction(form, fields, address)
+        raise ProofError("unknown instruction")

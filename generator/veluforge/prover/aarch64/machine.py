@@ -1,0 +1,86 @@
+"""Follows a routine's control flow, and holds it to AAPCS64."""
+
+from collections.abc import Mapping, Sequence
+
+from veluforge.prover.aarch64.decode import SIZE, Decoder, Instruction, signed
+from veluforge.prover.aarch64.instructions import LINK, PLATFORM, STACK, Processor
+from veluforge.prover.image import Image
+from veluforge.prover.memory import Memory, Opaque, Pointer, ReturnAddress
+from veluforge.prover.trace import ProofError, Trace
+from veluforge.prover.x86.machine import Summary
+
+_ARGUMENTS = 8
+_PRESERVED = (*range(PLATFORM, LINK), STACK)
+_CALLER = Opaque("the caller's return address")
+
+
+class Machine:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._decoder = Decoder(image)
+
+    def run(
+        self,
+        entry: int,
+        arguments: Sequence[Pointer],
+        trace: Trace,
+        summaries: Mapping[int, Summary],
+        most_steps: int,
+    ) -> Memory:
+        """Run from `entry` to its return. A call is followed, unless its target has a summary."""
+        processor = Processor(trace, Memory(self._image, red_zone=0))
+        processor.registers[: len(arguments)] = arguments
+        processor.registers[LINK] = _CALLER
+        at_entry = list(processor.registers)
+        address: int | None = entry
+        for _ in range(most_steps):
+            if address is None:
+                break
+            place = address
+            try:
+                address = step(processor, self._decoder.at(place), summaries)
+            except ProofError as error:
+                raise ProofError(f"at {place:#x}{self._decoder.describe(place)}: {error}") from None
+        else:
+            raise ProofError(f"does not return within {most_steps} instructions")
+        for register in _PRESERVED:
+            if processor.registers[register] != at_entry[register]:
+                raise ProofError(f"does not preserve {'sp' if register == STACK else f'x{register}'}")
+        return processor.memory
+
+
+def step(processor: Processor, instruction: Instruction, summaries: Mapping[int, Summary]) -> int | None:
+    """The address of the next instruction, or None after the routine's own return."""
+    fields, following = instruction.fields, instruction.address + SIZE
+    match instruction.form:
+        case "ret":
+            back = processor.registers[LINK]
+            if back is _CALLER:
+                return None
+            if not isinstance(back, ReturnAddress):
+                raise ProofError("x30 is no return address")
+            return back.address
+        case "cbz":
+            counter = processor.read(fields["t"])
+            if not isinstance(counter, int):
+                raise ProofError("branches on a register that depends on the data or is undefined")
+            taken = bool(counter) == bool(fields["z"])
+            return instruction.address + SIZE * signed(fields["i"], 19) if taken else following
+        case "b":
+            target = instruction.address + SIZE * signed(fields["i"], 26)
+            if fields["r"] and target in summaries:
+                _summarise(processor, summaries[target])
+                return following
+            if fields["r"]:
+                processor.registers[LINK] = ReturnAddress(following)
+            return target
+    processor.execute(instruction)
+    return following
+
+
+def _summarise(processor: Processor, summary: Summary) -> None:
+    summary(processor.trace, processor.memory, processor.registers[:_ARGUMENTS])
+    for register in range(STACK):
+        if register not in _PRESERVED:
+            processor.registers[register] = Opaque(f"what a call left in x{register}")
+    processor.carry = None

@@ -163,7 +163,7 @@ def test_files_that_cannot_be_judged(tmp_path):
         (b"", "not a readable ELF file"),
         (content[:200], "not a readable ELF file"),
         (content[:16] + b"\x01" + content[17:], "not a 64-bit little-endian shared object"),
-        (content[:18] + b"\xb7" + content[19:], "not for x86-64"),
+        (content[:18] + b"\xf3" + content[19:], "not for x86-64"),
         (link(tmp_path / "stripped", kernel_assembly(PREFIX, 419), ["-s"]).read_bytes(), "no symbol table"),
     ]:
         library.write_bytes(damaged)

@@ -35,18 +35,18 @@ def prove_library(
 
     If any function is named PREFIX_lanes_* or PREFIX_wide_*, do the same for the routines of ifma_kernels.h.
 
-    `progress` gets the name of each routine as its proof begins. A file that is not an x86-64 shared object
-    with a symbol table is an InputError. The modulus must be odd, and need not be prime.
+    `progress` gets the name of each routine as its proof begins. A file that is not an x86-64 or AArch64
+    shared object with a symbol table is an InputError. The modulus must be odd, and need not be prime.
     """
     if p < 3 or p % 2 == 0:
         raise InputError("the prover needs an odd modulus of at least 3")
     image = load_image(path)
-    if image.architecture != "EM_X86_64":
-        raise InputError(f"{path} is not for x86-64, the only processor that the prover knows")
+    if image.architecture not in ("EM_X86_64", "EM_AARCH64"):
+        raise InputError(f"{path} is not for x86-64 or AArch64, the processors that the prover knows")
     report = progress or (lambda _: None)
     proofs = _kernel_proofs(image, prefix, p, report)
     families = (f"{prefix}_lanes_", f"{prefix}_wide_")
-    if any(symbol.name.startswith(families) for symbol in image.routines):
+    if image.architecture == "EM_X86_64" and any(s.name.startswith(families) for s in image.routines):
         proofs |= _vector_proofs(image, prefix, p)
     present = [s.name for s in image.routines if s.name.startswith((f"{prefix}_kernel_", *families))]
     verdicts = []

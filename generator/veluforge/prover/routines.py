@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from veluforge.prover import cases
+from veluforge.prover.aarch64.machine import Machine as Aarch64Machine
 from veluforge.prover.contracts import Contract, Layout, Role, part_contract
 from veluforge.prover.image import Image
 from veluforge.prover.memory import WORD, Content, Memory, Pointer, Region
@@ -15,7 +16,7 @@ _DEEPEST_CALLS = 32
 
 class RoutineProver:
     def __init__(self, image: Image, prefix: str, p: int, progress: Callable[[str], None]) -> None:
-        self._machine = Machine(image)
+        self._machine = Aarch64Machine(image) if image.architecture == "EM_AARCH64" else Machine(image)
         self._progress = progress
         # Many times what schoolbook arithmetic needs; it ends loops that never would.
         self._most_steps = 10_000 + p.bit_length() ** 2 // 50

@@ -235,6 +235,21 @@ def test_every_family_passes(name, backend):
     assert "isogeny steps" in with_status(findings, "proved")
 
 
+@pytest.mark.slow
+def test_lane_constants_are_checked_where_the_compiler_keeps_them(tmp_path):
+    if lack := host_cpu().lack_for_ifma():
+        pytest.skip(lack)
+    folder = shutil.copytree(library(NAME, "ifma").directory, tmp_path / "library")
+    header = folder / "src/ifma_constants.h"
+    header.write_text(header.read_text().replace("static const", "__attribute__((used)) static const"))
+    make(folder)
+    (found,) = (found for found in verify_folder(folder) if found.subject == "lane constants")
+    assert (found.status, found.detail[:13]) == ("proved", "the 7 numbers")
+    edit(header, r"(INTO_LANES_DIGITS\[\] = \{)", r"\g<1>1 ^ ")
+    make(folder)
+    assert "lane constants" in with_status(verify_folder(folder), "failed")
+
+
 def test_bad_targets_are_bad_input(folder, tmp_path):
     assert "leave --backend out" in verify(folder, "--backend", "portable").stderr
     os.remove(next(folder.glob("*.so")))

@@ -329,7 +329,8 @@ int main(void)
         bound_lanes_acc_muladd(&t, &x, &y), bound_lanes_acc_add(&t, &t, &t);
     }
     bound_lanes_acc_sub(&t, &t, &t), bound_lanes_acc_reduce(&x, &t), bound_fp_acc_reduce(e, &u);
-    call_lanes_addsub(&x, &y, &x, &y), call_lanes_half(&x, &x), call_lanes_inv(&x, &x), bound_lanes_sqr(&x, &x);
+    call_lanes_addsub(&x, &y, &x, &y), call_lanes_half(&x, &x), call_lanes_inv(&x, &x);
+    bound_lanes_sqr(&x, &x);
     mask ^= call_lanes_equal(&x, &y) ^ call_lanes_is_square(&x);
     call_lanes_select(&x, mask, &x, &y), call_lanes_swap(&x, &y, mask);
     LAST;

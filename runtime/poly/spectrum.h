@@ -2,7 +2,9 @@
  *
  * A spectrum is worth keeping: making one, or turning one back, costs far more than multiplying two.
  */
-#ifndef VELUFORGE_POLY_SPECTRUM_H
+#ifdef VELUFORGE_LANES
+#include "../ifma/spectrum.h"
+#elif !defined(VELUFORGE_POLY_SPECTRUM_H)
 #define VELUFORGE_POLY_SPECTRUM_H
 
 #include "../field/fp.h"

@@ -4,8 +4,12 @@ import functools
 from dataclasses import dataclass
 
 LANES = 8
-WIDE_FROM_LIMBS = 12
-NEVER = 2**32 - 1
+WIDE_FROM_LIMBS = 10
+
+_TRANSFORM_PRIME_BITS = 49.99
+_LONGEST_TRANSFORM_BITS = 24
+_NEVER = 2**32 - 1
+_LONGEST_DOT_COMPARED = 256
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,128 @@ class Ticks:
 
 
 @dataclass(frozen=True)
+class TransformTicks:
+    """Over all the primes, for a polynomial over F_p."""
+
+    residues: float  # one coefficient in, or out; they go eight at a time
+    butterfly: float
+    pointwise: float
+
+
+@dataclass(frozen=True)
 class Choices:
+    """Whether single products go across lanes, and the least counts or lengths that go in lanes."""
+
     wide: bool
     muls_from: int
     sqrs_from: int
-    dots_from: tuple[int, ...]
+    dots_from: tuple[int, ...]  # for counts from 1 to 8
+
+
+@functools.cache
+def single_ticks(limbs: int) -> Ticks:
+    """The functions of fp.h, when each waits for the one before."""
+    add = 1.4 * limbs + 1
+    if limbs < WIDE_FROM_LIMBS:
+        # At nine limbs the scalar kernels no longer fit in registers.
+        square = limbs**2 * (1.25 if limbs > 8 else 1)
+        return Ticks(1.3 * square + 14, 1.1 * square + 16, add, 0.7 * square + 4, add, 0.85 * square + 14)
+    area = _wide_area(limbs)
+    return Ticks(
+        0.17 * area + 125, 0.14 * area + 135, add, 0.1 * area + 16, 0.15 * limbs + 7, 0.1 * area + 68
+    )
+
+
+@functools.cache
+def lanes_ticks(limbs: int) -> Ticks:
+    """The functions of ifma/lanes.h, each on eight elements."""
+    m = _digits(limbs)
+    return Ticks(
+        mul=max(1.38 * m * m + 12, 13 * m),
+        sqr=max(m * m + 2.5 * m + 18, 13 * m),
+        add=4.5 * m + 5,
+        acc_mul=0.67 * m * m + 3,
+        acc_add=1.6 * m + 3,
+        acc_reduce=0.68 * m * m + 2 * m + 3,
+    )
+
+
+def mul_each_ticks(limbs: int, count: int) -> float:
+    """kernel_mul_each, for 1 to 8 products."""
+    return min(_products_in_turn(limbs, count, squares=False), _products_in_lanes(limbs, squares=False))
+
+
+def sqr_each_ticks(limbs: int, count: int) -> float:
+    return min(_products_in_turn(limbs, count, squares=True), _products_in_lanes(limbs, squares=True))
+
+
+def dot_each_ticks(limbs: int, count: int, length: int) -> float:
+    if length == 1:
+        return mul_each_ticks(limbs, count)
+    in_lanes = length >= choices(limbs).dots_from[count - 1]
+    return (_dots_in_lanes if in_lanes else _dots_in_turn)(limbs, count, length)
+
+
+def transform_prime_count(bits: int, nonresidue: int) -> int:
+    """Enough for four times any coefficient of a product, whatever its sign."""
+    growth = _LONGEST_TRANSFORM_BITS + (1 + abs(nonresidue)).bit_length()
+    return int((2 * bits + growth + 2) / _TRANSFORM_PRIME_BITS) + 1
+
+
+def transform_ticks(bits: int, nonresidue: int) -> TransformTicks:
+    groups, m = -(-transform_prime_count(bits, nonresidue) // LANES), _digits(-(-bits // 64))
+    return TransformTicks(groups * (0.68 * m + 4) + 0.7 * m + 4, 1.7 * groups, 1.8 * groups)
 
 
 @functools.cache
 def choices(limbs: int) -> Choices:
-    return Choices(limbs >= WIDE_FROM_LIMBS, 3, 3, (16, 4, 2, 2, 2, 2, 2, 2))
+    def products_from(*, squares: bool) -> int:
+        lanes = _products_in_lanes(limbs, squares=squares)
+        counts = range(2, LANES + 1)
+        return next((k for k in counts if lanes < _products_in_turn(limbs, k, squares=squares)), LANES + 1)
+
+    def dots_from(count: int) -> int:
+        lengths = range(2, _LONGEST_DOT_COMPARED + 1)
+        losing = [k for k in lengths if _dots_in_lanes(limbs, count, k) >= _dots_in_turn(limbs, count, k)]
+        least = max(losing, default=1) + 1
+        return least if least < _LONGEST_DOT_COMPARED / 2 else _NEVER
+
+    return Choices(
+        wide=limbs >= WIDE_FROM_LIMBS,
+        muls_from=products_from(squares=False),
+        sqrs_from=products_from(squares=True),
+        dots_from=tuple(dots_from(count) for count in range(1, LANES + 1)),
+    )
+
+
+def _digits(limbs: int) -> int:
+    return -(-64 * limbs // 52)
+
+
+def _wide_area(limbs: int) -> int:
+    """The digit products of a wide product, with the idle lanes at the ends of its rows."""
+    return _digits(limbs) * (_digits(limbs) + LANES - 1)
+
+
+def _products_in_turn(limbs: int, count: int, *, squares: bool) -> float:
+    single = single_ticks(limbs)
+    one = single.sqr if squares else single.mul
+    if limbs < WIDE_FROM_LIMBS:
+        return count * one - (count - 1) * 6
+    return max(one, count * ((0.16 if squares else 0.18) * _wide_area(limbs) + 36) + 45)
+
+
+def _products_in_lanes(limbs: int, *, squares: bool) -> float:
+    lanes = lanes_ticks(limbs)
+    return (lanes.sqr if squares else lanes.mul) + (5.5 if squares else 6.5) * _digits(limbs) + 30
+
+
+def _dots_in_turn(limbs: int, count: int, length: int) -> float:
+    single = single_ticks(limbs)
+    return count * (length * single.acc_mul + single.acc_reduce)
+
+
+def _dots_in_lanes(limbs: int, count: int, length: int) -> float:
+    lanes, m, groups = lanes_ticks(limbs), _digits(limbs), LANES // count
+    finish = lanes.acc_reduce + 5 * m + 45 + (groups - 1) * count * (2 * limbs + 2)
+    return -(-length // groups) * (lanes.acc_mul + 2 * m + 15) + finish

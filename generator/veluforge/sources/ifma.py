@@ -1,8 +1,11 @@
 """The files that the `ifma` back end, or its model in plain C, adds to a library."""
 
+from veluforge.parameters import Parameters
 from veluforge.plan import ifma_costs
 from veluforge.programs.ifma import ifma_assembly
 from veluforge.programs.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_of, vectors_for
+from veluforge.programs.ifma.transform import make_lane_transform
+from veluforge.programs.transform import MAX_LENGTH
 from veluforge.sources.jinja import render
 
 BACKENDS = ("ifma", "ifma-model")
@@ -26,39 +29,41 @@ def template_values(p: int, backend: str) -> dict[str, object]:
     }
 
 
-def ifma_files(prefix: str, p: int, backend: str) -> dict[str, str]:
+def ifma_files(parameters: Parameters, backend: str) -> dict[str, str]:
     if backend not in BACKENDS:
         return {}
+    prefix, p, nonresidue = parameters.prefix, parameters.p, parameters.nonresidue
     radix = Radix52(p)
     q, r = D**radix.digits, 2 ** (64 * radix.limbs)
-    half_shift = (DIGIT_BITS * radix.digits - 64 * radix.limbs) // 2
+    prime_count = ifma_costs.transform_prime_count(parameters.bits, nonresidue)
     values = template_values(p, backend) | {
         "prefix": prefix,
         "routines": [f"lanes_{name}" for name in _LANES_ROUTINES]
         + [f"wide_{name}" for name in _WIDE_ROUTINES if radix.has_wide],
-        "half_shift": half_shift,
         "reciprocal": 2 ** (p.bit_length() + DIGIT_BITS - 1) // p,
         "lane_products": min(q // (4 * p), _MOST_LANE_PRODUCTS),
         "limb_products": min(r // p, _MOST_LANE_PRODUCTS),
-        "tables": _tables(radix, half_shift),
+        "tables": _tables(radix),
+        "transform": make_lane_transform(radix, nonresidue, prime_count),
+        "length_bits": MAX_LENGTH.bit_length() - 1,
     }
     files = {
         f"src/{name}": render(f"{name}.j2", **values)
-        for name in ("ifma_kernels.h", "ifma_constants.h", "ifma.c")
+        for name in ("ifma_kernels.h", "ifma_constants.h", "ifma_transform.h", "ifma.c")
     }
     if backend == "ifma":
         files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
     return files
 
 
-def _tables(radix: Radix52, half_shift: int) -> dict[str, tuple[str, list[int]]]:
+def _tables(radix: Radix52) -> dict[str, tuple[str, list[int]]]:
     """The meaning and the words of each constant."""
     p, m, q = radix.p, radix.digits, D**radix.digits
     numbers = {
         "MODULUS": ("p", p),
         "TWICE_MODULUS": ("2p", 2 * p),
         "ONE": ("Q mod p", q % p),
-        "INTO_LANES": ("Q*2^HALF_SHIFT mod p", (q << half_shift) % p),
+        "INTO_LANES": ("Q*2^HALF_SHIFT mod p", (q << radix.half_shift) % p),
         "OUT_OF_LANES": ("R mod p", 2 ** (64 * radix.limbs) % p),
         "HALF_Q_LESS_P": ("Q/2 - p", q // 2 - p),
     }

@@ -23,7 +23,7 @@ def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> di
     """The contents of each file, by its path within the folder."""
     values = _template_values(plan)
     texts = dict([_kernels(plan, progress)])
-    texts |= ifma.ifma_files(plan.parameters.prefix, plan.parameters.p, plan.backend)
+    texts |= ifma.ifma_files(plan.parameters, plan.backend)
     for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
         texts[f"src/{name}"] = render(f"{name}.j2", **values)
     additions = [module.addition(plan, values) for module in (protocols, bsidh, crs)]

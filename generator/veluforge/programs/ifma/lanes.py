@@ -80,7 +80,7 @@ def _spans(digits: int) -> list[range]:
 class _Reduction:
     """Montgomery's reduction into the first argument, block by block.
 
-    A digit of the result is stored only when no later block reads that digit of a factor, so they may overlap.
+    A digit of the result is stored once no block needs that digit of a factor, so the two may coincide.
     """
 
     def __init__(self, code: VectorRoutine, radix: Radix52, constants: Constants, work: Vectors) -> None:

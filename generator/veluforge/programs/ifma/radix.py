@@ -30,6 +30,11 @@ class Radix52:
         return -(-max(self.p.bit_length() + 2, 64 * self.limbs) // DIGIT_BITS)
 
     @property
+    def half_shift(self) -> int:
+        """Half the bits by which D^m exceeds 2^(64*limbs)."""
+        return (DIGIT_BITS * self.digits - 64 * self.limbs) // 2
+
+    @property
     def montgomery_factor(self) -> int:
         return pow(-self.p, -1, D)
 
@@ -39,7 +44,7 @@ class Radix52:
 
     @property
     def kept_columns(self) -> range:
-        """Those that a wide reduction leaves in place: after its division by D^2 they sum to about p/8 at most."""
+        """Those that a wide reduction leaves in place. Over D^2, they sum to about p/8 at most."""
         count = (self.p.bit_length() + 37) // DIGIT_BITS + 1
         return range(self.digits - 2, self.digits - 2 + count)
 

@@ -1,8 +1,8 @@
 """One product, with eight consecutive digits in each vector.
 
-A window of eight digits slides along one factor. At offset o it meets digit 8k - o of the other in vector k of the
-product, and digit 8k - o - 1 for the high halves. The reduction multiplies digits by constant rows, which do not
-wait for one another as Montgomery's quotients do.
+A window of eight digits slides along one factor. At offset o it meets digit 8k - o of the other in vector k
+of the product, and digit 8k - o - 1 for the high halves. The reduction multiplies digits by constant rows,
+which do not wait for one another as Montgomery's quotients do.
 """
 
 from dataclasses import dataclass

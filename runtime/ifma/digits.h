@@ -61,10 +61,10 @@ OUT_OF_LINE void digits_repeat(uint64_t *r, const uint64_t *element)
 }
 
 /* Turns signed columns into digits. The last keeps the sign and all that is left. */
-VECTOR_INLINE void columns_carry(vector *x, size_t count)
+VECTOR_INLINE void columns_carry(vector x[DIGITS])
 {
     UNROLLED
-    for (size_t i = 0; i < count - 1; i++) {
+    for (size_t i = 0; i < DIGITS - 1; i++) {
         x[i + 1] = vector_add(x[i + 1], vector_right_signed(x[i], DIGIT_BITS));
         x[i] = vector_digit(x[i]);
     }
@@ -77,9 +77,9 @@ VECTOR_INLINE void columns_trim(vector x[DIGITS], const uint64_t *modulus, int c
     UNROLLED
     for (size_t i = 0; i < DIGITS; i++)
         less[i] = vector_sub(x[i], vector_all(modulus[i]));
-    columns_carry(less, DIGITS);
+    columns_carry(less);
     if (!carried)
-        columns_carry(x, DIGITS);
+        columns_carry(x);
     vector below = vector_right_signed(less[DIGITS - 1], 63);
     UNROLLED
     for (size_t i = 0; i < DIGITS; i++)
@@ -134,7 +134,7 @@ OUT_OF_LINE void digits_shrink(uint64_t *r)
         high = vector_mul_high(vector_zero(), quotient, vector_all(MODULUS_DIGITS[i]));
     }
     x[DIGITS - 1] = vector_sub(x[DIGITS - 1], vector_left(high, DIGIT_BITS));
-    columns_carry(x, DIGITS);
+    columns_carry(x);
     UNROLLED
     for (size_t i = 0; i < DIGITS; i++)
         digit_put(r, i, x[i]);

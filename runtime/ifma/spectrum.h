@@ -57,20 +57,22 @@ VECTOR_INLINE void residues_of_digits(uint64_t *row, const uint64_t *digits, siz
     const moduli m = moduli_of(&LANE_GROUPS[group]);
     vector low[LANES], high[LANES];
     UNROLLED
-    for (size_t k = 0; k < width; k++)
+    for (size_t k = 0; k < LANES; k++)
         low[k] = high[k] = vector_zero();
     for (size_t i = 0; i < DIGITS; i++) {
         vector weight = digit_at(LANE_DIGIT_WEIGHTS[group], i);
         UNROLLED
-        for (size_t k = 0; k < width; k++) {
+        for (size_t k = 0; k < LANES; k++) {
+            if (k >= width)
+                continue;
             vector digit = vector_all(digits[LANES * i + k]);
             low[k] = vector_mul_low(low[k], digit, weight);
             high[k] = vector_mul_high(high[k], digit, weight);
         }
     }
     UNROLLED
-    for (size_t k = 0; k < width; k++) {
-        if (k < count)
+    for (size_t k = 0; k < LANES; k++) {
+        if (k < width && k < count)
             digit_put(row, k, residues_reduce(vector_zero(), residues_reduce(high[k], low[k], &m), &m));
     }
 }
@@ -164,7 +166,7 @@ OUT_OF_LINE void digits_from_residues(uint64_t *r, vector residues[LANE_PRIME_CO
         x[row + DIGITS] = vector_add(x[row + DIGITS], high);
         x[row + 1] = vector_add(x[row + 1], vector_right(x[row], DIGIT_BITS));
     }
-    columns_carry(x + 2, DIGITS);
+    columns_carry(x + 2);
     for (size_t j = 0; j < DIGITS; j++)
         digit_put(r, j, x[2 + j]);
 }

@@ -137,11 +137,11 @@ VECTOR_INLINE vector vector_mask(uint64_t set)
     return _mm512_maskz_mov_epi64((__mmask8)set, vector_all(UINT64_MAX));
 }
 
-/* As word_barrier. It keeps a selection from becoming a load under a secret mask. */
-VECTOR_INLINE vector vector_barrier(vector x)
+/* Bit by bit. The barrier keeps the compiler from making this a load under a secret mask. */
+VECTOR_INLINE vector vector_select(vector mask, vector if_set, vector if_clear)
 {
-    __asm__("" : "+v"(x));
-    return x;
+    __asm__("" : "+v"(mask));
+    return _mm512_ternarylogic_epi64(mask, if_set, if_clear, 0xca);
 }
 #endif
 
@@ -153,11 +153,6 @@ VECTOR_INLINE vector vector_zero(void)
 VECTOR_INLINE vector vector_digit(vector x)
 {
     return vector_and(x, vector_all(DIGIT_MASK));
-}
-
-VECTOR_INLINE vector vector_select(vector mask, vector if_set, vector if_clear)
-{
-    return vector_xor(if_clear, vector_and(vector_barrier(mask), vector_xor(if_set, if_clear)));
 }
 
 /* Afterwards lane k of rows[i] is what lane i of rows[k] was. */

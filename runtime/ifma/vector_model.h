@@ -46,7 +46,8 @@ LANEWISE(mul_high, (vector sum, vector a, vector b), sum.lane[k] + digit_product
 LANEWISE(pick, (vector low, vector high, vector indices),
          (indices.lane[k] & LANES ? &high : &low)->lane[indices.lane[k] % LANES])
 LANEWISE(mask, (uint64_t set), word_mask(set >> k & 1))
-LANEWISE(barrier, (vector x), word_barrier(x.lane[k]))
+LANEWISE(select, (vector mask, vector if_set, vector if_clear),
+         word_select(word_barrier(mask.lane[k]), if_set.lane[k], if_clear.lane[k]))
 
 static inline vector vector_of(int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, int64_t f, int64_t g,
                                int64_t h)

@@ -93,7 +93,7 @@ def transform_prime_count(bits: int, nonresidue: int) -> int:
 
 def transform_ticks(bits: int, nonresidue: int) -> TransformTicks:
     groups, m = -(-transform_prime_count(bits, nonresidue) // LANES), _digits(-(-bits // 64))
-    return TransformTicks(groups * (0.68 * m + 4) + 0.7 * m + 4, 1.7 * groups, 1.8 * groups)
+    return TransformTicks(groups * (0.68 * m + 2.5) + 0.3 * m + 4, 2.1 * groups, 1.6 * groups)
 
 
 @functools.cache

@@ -110,19 +110,20 @@ FIELDS = {
     "2048": largest_prime(2048),
     "4090": 63 * 2**4084 - 1,
 }
-QUICK = [("419", "ifma"), ("511", "ifma"), ("830", "ifma"), ("830", "ifma-model")]
+QUICK = [("419", "ifma", None), ("511", "ifma", None), ("830", "ifma", None), ("830", "ifma-model", None)]
 BUILDS = [
     build if build in QUICK else slow(build)
-    for build in itertools.product(FIELDS, ["ifma", "ifma-model"])
-    if build != ("4090", "ifma-model")
-]
+    for build in itertools.product(FIELDS, ["ifma", "ifma-model"], [None])
+    if build[:2] != ("4090", "ifma-model")
+] + [slow((name, "ifma", "gcc")) for name in ("419", "511", "1792")]
 
 
-@pytest.fixture(scope="module", params=BUILDS, ids="-".join)
+@pytest.fixture(scope="module", params=BUILDS, ids=lambda build: "-".join(filter(None, build)))
 def field(request, tmp_path_factory):
-    p, folder = FIELDS[request.param[0]], tmp_path_factory.mktemp("ifma")
+    name, backend, compiler = request.param
+    p, folder = FIELDS[name], tmp_path_factory.mktemp("ifma")
     flags = ["-shared", "-fPIC", "-DVELUFORGE_CHECKED"]
-    return ctypes.CDLL(str(compiled(folder, p, request.param[1], UNIT, "field.so", flags=flags))), p
+    return ctypes.CDLL(str(compiled(folder, p, backend, UNIT, "field.so", compiler, flags))), p
 
 
 def test_the_routines_in_a_library(field):

@@ -101,7 +101,7 @@ OUT_OF_LINE void digits_scatter(uint64_t *const elements[], const uint64_t *a, s
         if (j >= FP_LIMBS)
             continue;
         limbs[j] = vector_or(vector_right(x[i], DIGIT_BITS - filled), vector_left(x[i + 1], filled));
-        if (filled + DIGIT_BITS < 64)
+        if (filled + DIGIT_BITS < 64 && i + 2 < DIGITS)
             limbs[j] = vector_or(limbs[j], vector_left(x[i + 2], filled + DIGIT_BITS));
     }
     UNROLLED

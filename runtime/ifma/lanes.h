@@ -85,41 +85,42 @@ VECTOR_INLINE void lanes_put(lanes *r, const vector x[DIGITS])
         digit_put(r->words, i, x[i]);
 }
 
+/* The digits of a + b or of a - b, below 2p. */
+VECTOR_INLINE void lanes_combine(vector x[DIGITS], const lanes *a, const lanes *b, int subtract)
+{
+    COUNT(add, LANES);
+    UNROLLED
+    for (size_t i = 0; i < DIGITS; i++) {
+        vector term = digit_at(b->words, i);
+        if (subtract)
+            term = vector_sub(vector_all(TWICE_MODULUS_DIGITS[i]), term);
+        x[i] = vector_add(digit_at(a->words, i), term);
+    }
+    columns_trim(x, TWICE_MODULUS_DIGITS, 0);
+}
+
 OUT_OF_LINE void lanes_add(lanes *r, const lanes *a, const lanes *b)
 {
     vector x[DIGITS];
-    COUNT(add, LANES);
-    UNROLLED
-    for (size_t i = 0; i < DIGITS; i++)
-        x[i] = vector_add(digit_at(a->words, i), digit_at(b->words, i));
-    columns_trim(x, TWICE_MODULUS_DIGITS, 0);
+    lanes_combine(x, a, b, 0);
     lanes_put(r, x);
 }
 
 OUT_OF_LINE void lanes_sub(lanes *r, const lanes *a, const lanes *b)
 {
     vector x[DIGITS];
-    COUNT(add, LANES);
-    UNROLLED
-    for (size_t i = 0; i < DIGITS; i++)
-        x[i] = vector_add(vector_sub(digit_at(a->words, i), digit_at(b->words, i)),
-                          vector_all(TWICE_MODULUS_DIGITS[i]));
-    columns_trim(x, TWICE_MODULUS_DIGITS, 0);
+    lanes_combine(x, a, b, 1);
     lanes_put(r, x);
 }
 
-static inline void lanes_addsub(lanes *sum, lanes *difference, const lanes *a, const lanes *b)
+OUT_OF_LINE void lanes_addsub(lanes *sum, lanes *difference, const lanes *a, const lanes *b)
 {
+    vector x[DIGITS], y[DIGITS];
     REQUIRE(sum != difference);
-    if (sum != a && sum != b) {
-        lanes_add(sum, a, b);
-        lanes_sub(difference, a, b);
-        return;
-    }
-    _Alignas(64) lanes held;
-    lanes_add(&held, a, b);
-    lanes_sub(difference, a, b);
-    *sum = held;
+    lanes_combine(x, a, b, 0);
+    lanes_combine(y, a, b, 1);
+    lanes_put(sum, x);
+    lanes_put(difference, y);
 }
 
 static inline void lanes_neg(lanes *r, const lanes *a)

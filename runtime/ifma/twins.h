@@ -1,4 +1,4 @@
-/* The routines of ifma_kernels.h in C on vector.h, for the model. Each gives the same words as its assembly. */
+/* The routines of ifma_kernels.h in C on vector.h, for the model. */
 #ifndef VELUFORGE_IFMA_TWINS_H
 #define VELUFORGE_IFMA_TWINS_H
 

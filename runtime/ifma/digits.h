@@ -1,4 +1,5 @@
-/* Eight numbers in lanes: to and from limbs, and what the assembly leaves to C. ifma_kernels.h has the layout. */
+/* Eight numbers in lanes: to and from limbs, and what the assembly leaves to C. ifma_kernels.h has the
+ * layout. */
 #ifndef VELUFORGE_IFMA_DIGITS_H
 #define VELUFORGE_IFMA_DIGITS_H
 
@@ -70,7 +71,8 @@ VECTOR_INLINE void columns_carry(vector x[DIGITS])
     }
 }
 
-/* Takes `modulus` from the lanes that are at least that. x may be signed columns, if not `carried`; it ends as digits. */
+/* Takes `modulus` from the lanes that are at least that. x may be signed columns, if not `carried`; it
+ * ends as digits. */
 VECTOR_INLINE void columns_trim(vector x[DIGITS], const uint64_t *modulus, int carried)
 {
     vector less[DIGITS];
@@ -115,7 +117,8 @@ OUT_OF_LINE void digits_scatter(uint64_t *const elements[], const uint64_t *a, s
     }
 }
 
-/* Takes a reduction below 2^10*p to one below 2p. The quotient by p comes from the top bits, and is at most one short. */
+/* Takes a reduction below 2^10*p to one below 2p. The quotient by p comes from the top bits, and is at
+ * most one short. */
 OUT_OF_LINE void digits_shrink(uint64_t *r)
 {
 #if FP_BITS < 40

@@ -1,4 +1,5 @@
-/* Up to eight independent products of elements in limbs, in lanes or one by one. kernels.h has the contracts. */
+/* Up to eight independent products of elements in limbs, in lanes or one by one. kernels.h has the
+ * contracts. */
 #ifndef VELUFORGE_IFMA_EACH_H
 #define VELUFORGE_IFMA_EACH_H
 
@@ -11,8 +12,8 @@
 #endif
 
 /* r[k] = a[k]*b[k], or a[k]^2 if b is null. */
-static inline void products_in_lanes(uint64_t *const r[], const uint64_t *const a[], const uint64_t *const b[],
-                                     size_t count)
+static inline void products_in_lanes(uint64_t *const r[], const uint64_t *const a[],
+                                     const uint64_t *const b[], size_t count)
 {
     _Alignas(64) uint64_t x[LANE_WORDS], y[LANE_WORDS], work[LANE_WORDS];
     digits_gather(x, a, count);
@@ -82,7 +83,8 @@ static inline void dots_in_turn(uint64_t results[][FP_LIMBS], const dot_products
     }
 }
 
-/* Lane g*count + k takes term `first` + g of sum k, or zero past the end. `shared` says that all lanes are alike. */
+/* Lane g*count + k takes term `first` + g of sum k, or zero past the end. `shared` says that all lanes are
+ * alike. */
 static inline void gather_terms(uint64_t *r, const uint64_t *const arrays[], ptrdiff_t step, size_t first,
                                 const dot_products *dots, int shared)
 {
@@ -108,8 +110,10 @@ static inline int all_the_same(const uint64_t *const arrays[], size_t count)
     return k == count;
 }
 
-/* Each sum is dealt out to `groups` lanes. Lane g*count + k of r is a share of sum k, from term `first` up to `end`. */
-static inline void dot_shares(uint64_t *const r[], const dot_products *dots, size_t groups, size_t first, size_t end)
+/* Each sum is dealt out to `groups` lanes. Lane g*count + k of r is a share of sum k, from term `first` up
+ * to `end`. */
+static inline void dot_shares(uint64_t *const r[], const dot_products *dots, size_t groups, size_t first,
+                              size_t end)
 {
     _Alignas(64) uint64_t x[2][LANE_WORDS], y[2][LANE_WORDS], t[2 * LANE_WORDS];
     int shared_a = groups == 1 && all_the_same(dots->a, dots->count);
@@ -147,7 +151,8 @@ static inline void dots_in_lanes(uint64_t *const r[], const dot_products *dots, 
         dot_shares(to, dots, groups, first, end);
         for (size_t g = first == 0; g < groups; g++) {
             for (size_t k = 0; k < count; k++)
-                kernel_add(end == dots->length && g + 1 == groups ? r[k] : sums[k], sums[k], shares[g * count + k]);
+                kernel_add(end == dots->length && g + 1 == groups ? r[k] : sums[k], sums[k],
+                           shares[g * count + k]);
         }
     }
 }

@@ -1,7 +1,9 @@
-/* Eight elements of F_p in lanes: a binding of field/fe.h with FE(name) = lanes_##name. It differs in three ways.
+/* Eight elements of F_p in lanes: a binding of field/fe.h with FE(name) = lanes_##name. It differs in
+ * three ways.
  *
- * A mask has bit k for lane k; bits from 8 on are 0 in a result and ignored in an argument. An accumulator holds at
- * most MOST_LANE_PRODUCTS products. A lane holds x*Q mod p only below 2p, so equal elements need not have equal bytes.
+ * A mask has bit k for lane k; bits from 8 on are 0 in a result and ignored in an argument. An accumulator
+ * holds at most MOST_LANE_PRODUCTS products. A lane holds x*Q mod p only below 2p, so equal elements need
+ * not have equal bytes.
  */
 #ifndef VELUFORGE_IFMA_LANES_H
 #define VELUFORGE_IFMA_LANES_H
@@ -133,7 +135,8 @@ OUT_OF_LINE void lanes_half(lanes *r, const lanes *a)
 {
     vector x[DIGITS], odd = vector_right_signed(vector_left(digit_at(a->words, 0), 63), 63);
     for (size_t i = 0; i < DIGITS; i++)
-        x[i] = vector_add(digit_at(a->words, i), vector_select(odd, vector_all(MODULUS_DIGITS[i]), vector_zero()));
+        x[i] = vector_add(digit_at(a->words, i),
+                          vector_select(odd, vector_all(MODULUS_DIGITS[i]), vector_zero()));
     columns_carry(x);
     for (size_t i = 0; i < DIGITS; i++) {
         vector above = i + 1 < DIGITS ? vector_digit(vector_left(x[i + 1], DIGIT_BITS - 1)) : vector_zero();
@@ -162,7 +165,8 @@ OUT_OF_LINE void lanes_select(lanes *r, uint64_t mask, const lanes *if_set, cons
 {
     vector chosen = vector_mask(mask);
     for (size_t i = 0; i < DIGITS; i++)
-        digit_put(r->words, i, vector_select(chosen, digit_at(if_set->words, i), digit_at(if_clear->words, i)));
+        digit_put(r->words, i,
+                  vector_select(chosen, digit_at(if_set->words, i), digit_at(if_clear->words, i)));
 }
 
 OUT_OF_LINE void lanes_swap(lanes *a, lanes *b, uint64_t mask)

@@ -1,4 +1,5 @@
-/* Number-theoretic transforms modulo eight primes just below 2^50, one in each lane. Values are kept below 4q. */
+/* Number-theoretic transforms modulo eight primes just below 2^50, one in each lane. Values are kept below
+ * 4q. */
 #ifndef VELUFORGE_IFMA_NTT_H
 #define VELUFORGE_IFMA_NTT_H
 
@@ -19,8 +20,8 @@ typedef struct {
 
 VECTOR_INLINE moduli moduli_of(const lane_group *group)
 {
-    vector q = vector_load(group->q);
-    return (moduli){q, vector_add(q, q), vector_load(group->inverse), vector_sub(vector_all(DIGIT_MASK + 1), q)};
+    vector q = vector_load(group->q), negated = vector_sub(vector_all(DIGIT_MASK + 1), q);
+    return (moduli){q, vector_add(q, q), vector_load(group->inverse), negated};
 }
 
 /* x mod bound, for x < 2*bound */
@@ -78,7 +79,8 @@ OUT_OF_LINE void lane_fill_roots(uint64_t *roots, size_t count, const lane_group
     for (size_t k = 0; k < count; k++) {
         vector scaled = digit_at(roots, 2 * k + 1);
         digit_put(roots, 2 * k, residues_trim(residues_cancel(m.q, scaled, &m), m.q));
-        digit_put(roots, 2 * k + 1, vector_mul_low(vector_zero(), scaled, vector_sub(vector_zero(), m.inverse)));
+        digit_put(roots, 2 * k + 1,
+                  vector_mul_low(vector_zero(), scaled, vector_sub(vector_zero(), m.inverse)));
     }
 }
 
@@ -97,7 +99,8 @@ VECTOR_INLINE void butterfly(vector *a, vector *b, rotation root, const moduli *
 }
 
 /* One level on block k, which is the `size` vectors from k*size on. */
-VECTOR_INLINE void one_level(uint64_t *x, size_t size, size_t k, const uint64_t *roots, const moduli *m, int forward)
+VECTOR_INLINE void one_level(uint64_t *x, size_t size, size_t k, const uint64_t *roots, const moduli *m,
+                             int forward)
 {
     const rotation root = root_at(roots, k);
     for (size_t i = k * size; i < k * size + size / 2; i++) {
@@ -108,12 +111,14 @@ VECTOR_INLINE void one_level(uint64_t *x, size_t size, size_t k, const uint64_t 
     }
 }
 
-/* Two levels on `count` blocks from block `first` on. The last levels of a forward transform leave values below 2q. */
+/* Two levels on `count` blocks from block `first` on. The last levels of a forward transform leave values
+ * below 2q. */
 VECTOR_INLINE void two_levels(uint64_t *x, size_t size, size_t first, size_t count, const uint64_t *roots,
                               const moduli *m, int forward)
 {
     for (size_t k = first; k < first + count; k++) {
-        const rotation whole = root_at(roots, k), left = root_at(roots, 2 * k), right = root_at(roots, 2 * k + 1);
+        const rotation whole = root_at(roots, k);
+        const rotation left = root_at(roots, 2 * k), right = root_at(roots, 2 * k + 1);
         for (size_t i = k * size; i < k * size + size / 4; i++) {
             vector v[4];
             UNROLLED
@@ -138,7 +143,8 @@ static inline int is_power_of_four(size_t power_of_two)
 }
 
 /* Every level of block k, depth first until it fits the cache. */
-OUT_OF_LINE void block_forward(uint64_t *x, size_t size, size_t k, const uint64_t *roots, const lane_group *group)
+OUT_OF_LINE void block_forward(uint64_t *x, size_t size, size_t k, const uint64_t *roots,
+                               const lane_group *group)
 {
     const moduli m = moduli_of(group);
     if (!is_power_of_four(size)) {
@@ -157,8 +163,10 @@ OUT_OF_LINE void block_forward(uint64_t *x, size_t size, size_t k, const uint64_
     }
 }
 
-/* The transpose, on values below 2q. On a whole row it leaves `size` times coefficient k at index -k mod `size`. */
-OUT_OF_LINE void block_backward(uint64_t *x, size_t size, size_t k, const uint64_t *roots, const lane_group *group)
+/* The transpose, on values below 2q. On a whole row it leaves `size` times coefficient k at index -k mod
+ * `size`. */
+OUT_OF_LINE void block_backward(uint64_t *x, size_t size, size_t k, const uint64_t *roots,
+                                const lane_group *group)
 {
     const moduli m = moduli_of(group);
     if (!is_power_of_four(size)) {
@@ -176,7 +184,8 @@ OUT_OF_LINE void block_backward(uint64_t *x, size_t size, size_t k, const uint64
     }
 }
 
-/* The first `used` values are below 2q and the rest count as 0. Leaves all below 2q, in bit-reversed order. */
+/* The first `used` values are below 2q and the rest count as 0. Leaves all below 2q, in bit-reversed
+ * order. */
 static inline void row_forward(uint64_t *x, size_t used, size_t length, const uint64_t *roots,
                                const lane_group *group)
 {

@@ -51,8 +51,10 @@ static inline void roots_fill(const poly_tools *tools)
         lane_fill_roots(roots_of(tools, g), tools->root_count, &LANE_GROUPS[g]);
 }
 
-/* The residues of the first `count` of eight numbers in lanes. The sums are taken for `width` >= count of them. */
-VECTOR_INLINE void residues_of_digits(uint64_t *row, const uint64_t *digits, size_t count, size_t width, size_t group)
+/* The residues of the first `count` of eight numbers in lanes. The sums are taken for `width` >= count of
+ * them. */
+VECTOR_INLINE void residues_of_digits(uint64_t *row, const uint64_t *digits, size_t count, size_t width,
+                                      size_t group)
 {
     const moduli m = moduli_of(&LANE_GROUPS[group]);
     vector low[LANES], high[LANES];
@@ -97,7 +99,8 @@ OUT_OF_LINE void spectrum_of(spectrum out, poly a, const poly_tools *tools)
             }
         }
         for (size_t g = 0; g < LANE_GROUP_COUNT; g++)
-            row_forward(spectrum_row(out, g, part), a.length, out.length, roots_of(tools, g), &LANE_GROUPS[g]);
+            row_forward(spectrum_row(out, g, part), a.length, out.length, roots_of(tools, g),
+                        &LANE_GROUPS[g]);
     }
 }
 
@@ -120,14 +123,15 @@ OUT_OF_LINE void spectrum_mul(spectrum out, spectrum a, spectrum b)
             imaginary = FP2_NONRESIDUE == -1 ? vector_sub(m.twice, imaginary)
                                              : residues_mul(imaginary, nonresidue, &m);
             digit_put(re, k, residues_trim(vector_add(residues_mul(x, u, &m), imaginary), m.twice));
-            digit_put(im, k, residues_trim(vector_add(residues_mul(x, v, &m), residues_mul(y, u, &m)), m.twice));
+            digit_put(im, k,
+                      residues_trim(vector_add(residues_mul(x, v, &m), residues_mul(y, u, &m)), m.twice));
         }
 #endif
     }
 }
 
-/* The explicit Chinese remainder theorem modulo p, for a coefficient in each lane. The residues are below 2q, and
- * the result below 2p. */
+/* The explicit Chinese remainder theorem modulo p, for a coefficient in each lane. The residues are below
+ * 2q, and the result below 2p. */
 OUT_OF_LINE void digits_from_residues(uint64_t *r, vector residues[LANE_PRIME_COUNT + 1])
 {
     /* The integer is below a quarter of the product of the primes, so rounding finds how often that wraps. */

@@ -68,7 +68,8 @@ void kernel_lanes_sqr(uint64_t *r, const uint64_t *a, uint64_t *work)
 #ifdef FOLDED_ROWS
 #include "wide.h"
 
-/* Adds `row` times the low 52 bits of `digit` to the columns from t on, of which it touches one beyond the row. */
+/* Adds `row` times the low 52 bits of `digit` to the columns from t on, of which it touches one beyond the
+ * row. */
 static void twin_add_row(uint64_t *t, const uint64_t *row, uint64_t digit)
 {
     for (size_t v = 0; v < DIGIT_VECTORS; v++) {

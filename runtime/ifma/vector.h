@@ -1,7 +1,8 @@
 /* Vectors of eight 64-bit words: AVX-512F and IFMA, or under VELUFORGE_IFMA_MODEL the same in plain C.
  *
- * Every intrinsic of the library is here, and vector_model.h mirrors each. Counts and indices are public; no branch
- * or address depends on anything else. A set of lanes has bit k for lane k, and its bits from 8 on are ignored.
+ * Every intrinsic of the library is here, and vector_model.h mirrors each. Counts and indices are public;
+ * no branch or address depends on anything else. A set of lanes has bit k for lane k, and its bits from 8
+ * on are ignored.
  */
 #ifndef VELUFORGE_IFMA_VECTOR_H
 #define VELUFORGE_IFMA_VECTOR_H
@@ -14,10 +15,8 @@
 #define DIGIT_BITS 52
 #define DIGIT_MASK ((UINT64_C(1) << DIGIT_BITS) - 1)
 #define VECTORS_FOR(words) (((words) + LANES - 1) / LANES)
-/* The vector with f(k, argument) in lane k. */
-#define VECTOR_BY(f, argument)                                                                               \
-    vector_of(f(0, argument), f(1, argument), f(2, argument), f(3, argument), f(4, argument), f(5, argument), \
-              f(6, argument), f(7, argument))
+/* The vector with f(k, x) in lane k. */
+#define VECTOR_BY(f, x) vector_of(f(0, x), f(1, x), f(2, x), f(3, x), f(4, x), f(5, x), f(6, x), f(7, x))
 
 #ifdef VELUFORGE_IFMA_MODEL
 #include "vector_model.h"

@@ -1,4 +1,5 @@
-/* The operations of vector.h in plain C, as constant in time as the instructions. vector.h has the contracts. */
+/* The operations of vector.h in plain C, as constant in time as the instructions. vector.h has the
+ * contracts. */
 #ifndef VELUFORGE_IFMA_VECTOR_MODEL_H
 #define VELUFORGE_IFMA_VECTOR_MODEL_H
 
@@ -40,7 +41,8 @@ LANEWISE(left_each, (vector x, vector bits), bits.lane[k] < 64 ? x.lane[k] << bi
 LANEWISE(right_each, (vector x, vector bits), bits.lane[k] < 64 ? x.lane[k] >> bits.lane[k] : 0)
 LANEWISE(left, (vector x, unsigned bits), x.lane[k] << bits)
 LANEWISE(right, (vector x, unsigned bits), x.lane[k] >> bits)
-LANEWISE(right_signed, (vector x, unsigned bits), x.lane[k] >> bits | word_sign_mask(x.lane[k]) << (63 - bits))
+LANEWISE(right_signed, (vector x, unsigned bits),
+         x.lane[k] >> bits | word_sign_mask(x.lane[k]) << (63 - bits))
 LANEWISE(mul_low, (vector sum, vector a, vector b), sum.lane[k] + (a.lane[k] * b.lane[k] & DIGIT_MASK))
 LANEWISE(mul_high, (vector sum, vector a, vector b), sum.lane[k] + digit_product_high(a.lane[k], b.lane[k]))
 LANEWISE(pick, (vector low, vector high, vector indices),

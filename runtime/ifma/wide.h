@@ -16,7 +16,8 @@ typedef struct {
     _Alignas(64) uint64_t words[LANES * COLUMN_VECTORS];
 } wide_product;
 
-/* Where digit k of vector v begins, in limbs that follow a vector of zeros; and where limb k of vector v does. */
+/* Where digit k of vector v begins, in limbs that follow a vector of zeros; and where limb k of vector v
+ * does. */
 #define DIGIT_START(k, v) (64 * LANES + DIGIT_BITS * (LANES * (v) + (k)) - HALF_SHIFT)
 #define LIMB_START(k, v) (64 * (LANES * (v) + (k)))
 #define LIMB_OF_DIGIT(k, v) (DIGIT_START(k, v) / 64)
@@ -25,7 +26,8 @@ typedef struct {
 #define OFFSET_OF_LIMB(k, v) (LIMB_START(k, v) % DIGIT_BITS)
 #define ONES_FROM(k, first) (-((k) >= (first)))
 
-/* The words of x at `indices` + `step`. They rise from `first` + `step` to `last` + `step`, by at most 9 in all. */
+/* The words of x at `indices` + `step`. They rise from `first` + `step` to `last` + `step`, by at most 9
+ * in all. */
 VECTOR_INLINE vector words_at(const vector *x, vector indices, size_t first, size_t last, size_t step)
 {
     size_t v = (first + step) / LANES;
@@ -61,8 +63,8 @@ VECTOR_INLINE vector words_up(vector low, vector high)
     return vector_pick(low, high, vector_of(7, 8, 9, 10, 11, 12, 13, 14));
 }
 
-/* Turns columns into digits. After one round of carries a word passes on at most 1, and adding the set of words that
- * do so to the set of full ones ripples those carries as a scalar addition does. */
+/* Turns columns into digits. After one round of carries a word passes on at most 1, and adding the set of
+ * words that do so to the set of full ones ripples those carries as a scalar addition does. */
 VECTOR_INLINE void wide_carry(vector x[DIGIT_VECTORS])
 {
     enum { GROUP = 7 };
@@ -139,17 +141,20 @@ static inline void wide_reduce(uint64_t *r, const uint64_t *t)
     wide_to_limbs(r, &x);
 }
 
-/* An accumulator is COLUMN_VECTORS vectors of signed columns, each at most weight*D in size, and then that weight. */
+/* An accumulator is COLUMN_VECTORS vectors of signed columns, each at most weight*D in size, and then that
+ * weight. */
 #define WEIGHT_OF(t) ((t)[LANES * COLUMN_VECTORS])
 
 /* t = u + v or u - v, where v has the given weight. */
-VECTOR_INLINE void wide_acc_combine(uint64_t *t, const uint64_t *u, const uint64_t *v, uint64_t weight, int subtract)
+VECTOR_INLINE void wide_acc_combine(uint64_t *t, const uint64_t *u, const uint64_t *v, uint64_t weight,
+                                    int subtract)
 {
     vector x[COLUMN_VECTORS], below = vector_zero();
     weight += WEIGHT_OF(u);
     UNROLLED
     for (size_t i = 0; i < COLUMN_VECTORS; i++)
-        x[i] = subtract ? vector_sub(digit_at(u, i), digit_at(v, i)) : vector_add(digit_at(u, i), digit_at(v, i));
+        x[i] = subtract ? vector_sub(digit_at(u, i), digit_at(v, i))
+                        : vector_add(digit_at(u, i), digit_at(v, i));
     if (weight > MOST_WEIGHT) {
         weight = 2;
         UNROLLED
@@ -168,7 +173,8 @@ VECTOR_INLINE void wide_acc_combine(uint64_t *t, const uint64_t *u, const uint64
     WEIGHT_OF(t) = weight;
 }
 
-/* Adds a multiple of p whose columns are all about 2^62, which makes those of t positive, and reduces the sum. */
+/* Adds a multiple of p whose columns are all about 2^62, which makes those of t positive, and reduces the
+ * sum. */
 static inline void wide_acc_reduce(uint64_t *r, const uint64_t *t)
 {
     wide_product positive;

@@ -13,6 +13,12 @@
 #include "../base/scratch.h"
 #include "word.h"
 
+/* A binding may hold FE_LANES independent elements in each `fe`. Its masks then have a bit for each lane. */
+#ifndef FE_LANES
+#define FE_LANES 1
+#endif
+#define LANE_MASK(lane) (FE_LANES == 1 ? ~UINT64_C(0) : UINT64_C(1) << (lane))
+
 #define fe_set_zero FE(set_zero) /* (r) */
 #define fe_set_one FE(set_one)   /* (r) */
 #define fe_add FE(add)           /* (r, a, b) */

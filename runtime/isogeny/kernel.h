@@ -13,7 +13,9 @@
 #include "../base/tasks.h"
 #include "../curve/ladder.h"
 #include "../poly/remainder_tree.h"
+#if FE_LANES == 1
 #include "steps.h"
+#endif
 
 /* A longer K is cut into stretches, so that a call can be cancelled between them. */
 #define LONGEST_STRETCH 8192
@@ -29,21 +31,27 @@ typedef struct {
     fe cross;        /* 2*Y*W */
 } baby_step;
 
-/* A binding with several keys in lanes has a degree for each, and brings its own. */
-#ifndef FE_HAS_SECRET_DEGREE
-typedef uint32_t secret_degree;
+/* A binding with an element of another key in each lane has a degree for each. */
+typedef struct {
+    uint32_t of_lane[FE_LANES];
+} secret_degree;
 
 /* Both give a mask. */
 static inline uint64_t degree_exceeds(const secret_degree *degree, uint64_t bound)
 {
-    return word_mask(word_less(bound, *degree));
+    uint64_t mask = 0;
+    for (size_t lane = 0; lane < FE_LANES; lane++)
+        mask |= word_mask(word_less(bound, degree->of_lane[lane])) & LANE_MASK(lane);
+    return mask;
 }
 
 static inline uint64_t degree_has_bit(const secret_degree *degree, int bit)
 {
-    return word_mask(*degree >> bit & 1);
+    uint64_t mask = 0;
+    for (size_t lane = 0; lane < FE_LANES; lane++)
+        mask |= word_mask(degree->of_lane[lane] >> bit & 1) & LANE_MASK(lane);
+    return mask;
 }
-#endif
 
 /* The degree lies between two public bounds. If they differ it is secret, and time does not depend on it. */
 typedef struct {

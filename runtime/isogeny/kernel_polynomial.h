@@ -36,7 +36,7 @@ static inline int isogeny_apply_xy(kernel *k, xy_point *points, size_t count)
     if (status)
         return status;
     fe_pow_vartime(&c_cubed, job_value(k, 0, 1), 3);
-    fe_pow_vartime(&doubling_scale, &k->domain.c24, k->degree / 2);
+    fe_pow_vartime(&doubling_scale, &k->domain.c24, k->greatest / 2);
 
     for (xy_point *p = points; count--; p++) {
         at[0] = (point){p->x, p->z};

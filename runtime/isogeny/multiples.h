@@ -175,9 +175,9 @@ static void stretch_task(const void *work, size_t index, scratch memory)
 }
 
 /* Starts the isogeny of a generator whose order is `degree`, on a kernel that has its memory. */
-static int kernel_start(kernel *k, const curve *e, const point *generator, secret_degree degree)
+static int kernel_start_secret(kernel *k, const curve *e, const point *generator, const secret_degree *degree)
 {
-    k->degree = degree;
+    k->degree = *degree;
     k->domain = *e;
     k->generator = *generator;
     k->prepared = 0;
@@ -190,6 +190,14 @@ static int kernel_start(kernel *k, const curve *e, const point *generator, secre
     else
         run_tasks(&k->workers, stretch_task, k, 2 * k->plan.slices + k->rest_stretches);
     return k->workers.status;
+}
+
+static inline int kernel_start(kernel *k, const curve *e, const point *generator, uint32_t degree)
+{
+    secret_degree same;
+    for (size_t lane = 0; lane < FE_LANES; lane++)
+        same.of_lane[lane] = degree;
+    return kernel_start_secret(k, e, generator, &same);
 }
 
 #endif

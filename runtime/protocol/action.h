@@ -1,6 +1,6 @@
 /* The class-group action in constant time, for every rule of key space: CTIDH, with batches of one degree for the
  * rules other than `batch`. A round tries one step of each batch that has any left. Which of them succeed is public,
- * and decides all branches and addresses.
+ * and decides all branches and addresses. Several keys in lanes go round by round together.
  */
 #ifndef VELUFORGE_PROTOCOL_ACTION_H
 #define VELUFORGE_PROTOCOL_ACTION_H
@@ -19,6 +19,7 @@
 typedef struct {
     const context *ctx;
     curve e;
+    uint64_t lanes; /* those that hold a key */
     shake draws;
     uint64_t steps_done, steps_total, fruitless_rounds;
     batch_step *batches; /* one for each of KEY_BATCHES */
@@ -32,23 +33,29 @@ typedef struct {
 
 static inline steps batch_plan(const key_batch *batch, const context *ctx)
 {
+#if FE_LANES == 1
     steps usual = steps_for(candidate(batch, 0), thread_count(ctx));
-    return batch->width == 1 || usual.threads > 1 ? usual : batch->steps;
+    if (batch->width == 1 || usual.threads > 1)
+        return usual;
+#endif
+    (void)ctx;
+    return batch->steps;
 }
 
 static void secret_walk_in(secret_walk *w, scratch *memory, const context *ctx)
 {
     uint64_t largest = 0;
     size_t used = 0;
-    uint64_t *exponents = TAKE(memory, uint64_t, DEGREE_COUNT), *chosen = TAKE(memory, uint64_t, DEGREE_COUNT);
+    uint64_t *exponents = TAKE(memory, uint64_t, FE_LANES * DEGREE_COUNT);
+    uint64_t *chosen = TAKE(memory, uint64_t, DEGREE_COUNT);
     w->ctx = ctx;
     w->batches = TAKE(memory, batch_step, BATCH_COUNT);
     for (size_t n = 0; n < BATCH_COUNT; n++) {
         const key_batch *batch = &KEY_BATCHES[n];
-        uint32_t odd_steps = KEYS_ON_SURFACE && n == 0 ? 0 : batch->bound;
         if (w->batches)
-            w->batches[n] = (batch_step){batch, odd_steps, exponents + batch->first, chosen + batch->first, 0, 0, 0};
-        if (odd_steps) {
+            w->batches[n] = (batch_step){
+                .batch = batch, .exponents = exponents + FE_LANES * batch->first, .chosen = chosen + batch->first};
+        if (batch->bound && n + 1 > FIRST_ODD_BATCH) {
             steps plan = batch_plan(batch, ctx);
             uint64_t bytes = kernel_bytes(&plan, candidate(batch, 0), candidate(batch, batch->width - 1));
             largest = bytes > largest ? bytes : largest;
@@ -86,39 +93,38 @@ static inline void keep_needed(point *out, const point *sides, const secret_walk
         memmove(out, sides, SIDES * sizeof *out);
 }
 
-/* The isogeny whose kernel is saved[top], pushing the points below it. */
-OUT_OF_LINE void take_step(secret_walk *w, batch_step *step, size_t top)
+/* The isogeny whose kernel is saved[top], pushing the points below it, in the lanes of `taken`. */
+OUT_OF_LINE void take_step(secret_walk *w, batch_step *step, size_t top, uint64_t taken)
 {
     const key_batch *batch = step->batch;
     steps plan = batch_plan(batch, w->ctx);
     scratch memory = w->kernel_memory;
     kernel_in(w->k, &memory, NULL, &plan, candidate(batch, 0), candidate(batch, batch->width - 1));
-    kernel_start(w->k, &w->e, &w->saved[top], step->degree);
-    if (may_be_dummy(step)) {
+    kernel_start_secret(w->k, &w->e, &w->saved[top], &step->degree);
+    if (taken != w->lanes || lanes_that_may_be_dummy(step)) {
+        uint64_t unchanged = step->dummy | ~taken;
         curve codomain;
         memcpy(w->images, w->saved, top * sizeof *w->saved);
         isogeny_apply(w->k, &codomain, w->images, top);
-        curve_select(&w->e, step->dummy, &w->e, &codomain);
+        curve_select(&w->e, unchanged, &w->e, &codomain);
         for (size_t n = 0; n < top; n++)
-            point_select(&w->saved[n], step->dummy, &w->saved[n], &w->images[n]);
+            point_select(&w->saved[n], unchanged, &w->saved[n], &w->images[n]);
     } else {
         isogeny_apply(w->k, &w->e, w->saved, top);
     }
-    record_step(step);
-    w->steps_done++;
+    w->steps_done += record_step(step, taken);
 }
 
 /* Tries a batch's step, and removes its degree from the orders of the points below saved[top]. */
 OUT_OF_LINE int try_step(secret_walk *w, batch_step *step, size_t top)
 {
     uint64_t possible = ~fe_is_zero(&w->saved[top].z) & toss_coin(step, &w->draws);
-    int own_side_is_clear;
-    if (declassified(possible, PUBLIC_STEP, (uint64_t)(step - w->batches))) {
-        own_side_is_clear = !may_be_dummy(step);
-        take_step(w, step, top);
-    } else {
-        own_side_is_clear = step->batch->width == 1;
-    }
+    uint64_t taken = declassified(possible & step->waiting, PUBLIC_STEP, (uint64_t)(step - w->batches));
+    /* A true step takes the degree out of its side, and without a coin a failure shows that it was never there. */
+    uint64_t cleared = (taken & ~lanes_that_may_be_dummy(step)) | (step->batch->width == 1 ? step->waiting & ~taken : 0);
+    int own_side_is_clear = cleared == w->lanes;
+    if (taken)
+        take_step(w, step, top, taken);
     hidden_degree degree = degree_of(step);
     for (size_t n = 0; n < top && !(own_side_is_clear && SIDES == 1); n += 1u + w->starts_pair[n]) {
         point *points = &w->saved[n];
@@ -158,18 +164,19 @@ static int follow_strategy(secret_walk *w, size_t first, size_t last, size_t top
 
 OUT_OF_LINE void draw_points(point sides[2], secret_walk *w)
 {
-    fe u, square;
+    fe u, square, one;
+    fe_set_one(&one);
     if (w->fruitless_rounds > MOST_FRUITLESS_ELLIGATOR_ROUNDS) {
-        draw_element(&sides[0].x, &w->draws);
+        draw_in_each_lane(&sides[0].x, &w->draws);
         fe_set_one(&sides[0].z);
         point_set_infinity(&sides[1]);
         point_swap(&sides[0], &sides[1], ~point_is_on_curve(&sides[0], &w->e));
         return;
     }
     do {
-        draw_element(&u, &w->draws);
+        draw_in_each_lane(&u, &w->draws);
         fe_sqr(&square, &u);
-    } while (declassified(fe_is_zero(&u) | fe_equal(&square, &FP_ONE), PUBLIC_REJECTION, 0));
+    } while (declassified(fe_is_zero(&u) | fe_equal(&square, &one), PUBLIC_REJECTION, 0));
     elligator(&sides[0], &sides[1], &w->e, &u);
 }
 
@@ -186,7 +193,7 @@ OUT_OF_LINE void start_group(secret_walk *w, size_t first, size_t last)
             multiply_by_prime(w->saved, count, n, &w->e);
     for (const batch_step *step = w->batches + FIRST_ODD_BATCH; step < w->batches + BATCH_COUNT; step++) {
         hidden_degree degree = degree_of(step);
-        if (step->steps_left && w->active[first] <= step && step <= w->active[last])
+        if (step->waiting && w->active[first] <= step && step <= w->active[last])
             multiply_by_unchosen(w->saved, count, &degree, &w->e);
         else
             for (size_t n = 0; n < degree.width; n++)
@@ -199,10 +206,10 @@ static int secret_round(secret_walk *w)
     uint64_t new_point = NEW_POINT_PRODUCTS;
     strategy_clear(&w->order);
     for (batch_step *step = w->batches; step < w->batches + BATCH_COUNT; step++) {
-        if (!step->steps_left)
+        if (!step->waiting)
             continue;
         uint64_t chain = step->batch->chain_cost, push = step->batch->push_cost;
-        uint64_t both = 2 * push + (may_be_dummy(step) ? 2 : 1) * chain;
+        uint64_t both = 2 * push + (step->waiting != w->lanes || lanes_that_may_be_dummy(step) ? 2 : 1) * chain;
         choose_step(step);
         w->active[w->order.count] = step;
         strategy_append_costs(&w->order, (leaf_costs){chain, push + chain, SIDES == 1 ? push + chain : both});
@@ -217,17 +224,23 @@ static int secret_round(secret_walk *w)
     return status;
 }
 
-/* The exponents, one for each degree, lie in the key space. On an error, e is left as it is. */
-OUT_OF_LINE int act_by_odd_degrees(const context *ctx, curve *e, const int32_t *exponents, scratch memory)
+/* Each lane of `in_use` has a row of `exponents`, one for each degree, in the key space. There is a row for the other
+ * lanes too. On an error, e is left as it is. */
+OUT_OF_LINE int act_by_odd_degrees(const context *ctx, curve *e, const int32_t *exponents, uint64_t in_use,
+                                   scratch memory)
 {
-    secret_walk w = {.e = *e};
+    secret_walk w = {.e = *e, .lanes = in_use};
     secret_walk_in(&w, &memory, ctx);
-    for (batch_step *step = w.batches; step < w.batches + BATCH_COUNT; step++) {
-        w.steps_total += step->steps_left;
-        for (size_t n = 0; n < step->batch->width; n++)
-            step->exponents[n] = (uint64_t)exponents[step->batch->first + n];
+    for (batch_step *step = w.batches + FIRST_ODD_BATCH; step < w.batches + BATCH_COUNT; step++) {
+        const key_batch *batch = step->batch;
+        step->waiting = batch->bound ? in_use : 0;
+        for (size_t lane = 0; lane < FE_LANES; lane++) {
+            w.steps_total += step->steps_left[lane] = in_use & LANE_MASK(lane) ? batch->bound : 0;
+            for (size_t n = 0; n < batch->width; n++)
+                step->exponents[lane * batch->width + n] = (uint64_t)exponents[lane * DEGREE_COUNT + batch->first + n];
+        }
     }
-    int status = draws_start(&w.draws, ctx, exponents, DEGREE_COUNT * sizeof *exponents, 0);
+    int status = draws_start(&w.draws, ctx, exponents, FE_LANES * DEGREE_COUNT * sizeof *exponents, 0);
     while (!status && w.steps_done < w.steps_total) {
         uint64_t before = w.steps_done;
         status = secret_round(&w);

@@ -3,6 +3,7 @@
 #define VELUFORGE_PROTOCOL_DRAWS_H
 
 #include "../base/context.h"
+#include "../field/fe.h"
 #include "../field/fp_bytes.h"
 #include "declassify.h"
 #include "shake.h"
@@ -63,5 +64,20 @@ static inline void draw_element(fp *r, shake *draws)
     most.limbs[0]--;
     draw_up_to(r->limbs, draws, most.limbs, FP_LIMBS);
 }
+
+#if FE_LANES == 1
+#define draw_in_each_lane draw_element
+#else
+static inline void draw_in_each_lane(fe *r, shake *draws)
+{
+    fp drawn[FE_LANES];
+    const fp *elements[FE_LANES];
+    for (size_t lane = 0; lane < FE_LANES; lane++) {
+        draw_element(&drawn[lane], draws);
+        elements[lane] = &drawn[lane];
+    }
+    FE(from_fp)(r, elements);
+}
+#endif
 
 #endif

@@ -58,18 +58,27 @@ static inline int key_call_finish(key_call *call, int status)
     return status;
 }
 
+/* All that comes before the odd degrees. */
+static inline int begin_action(const context *ctx, curve *e, const int32_t *exponents)
+{
+    int status = check_exponents(exponents);
+    if (!status && declassified(curve_is_singular(e), PUBLIC_REFUSAL, 0))
+        status = ERROR_SINGULAR;
+#if KEYS_ON_SURFACE
+    if (!status)
+        status = act_by_degree_two(ctx, e, exponents[0], KEY_BATCHES[0].bound);
+#else
+    (void)ctx;
+#endif
+    return status;
+}
+
 /* Applies the held exponents to the held curve. */
 OUT_OF_LINE int act_on_held_curve(const key_call *call)
 {
     secrets *held = call->held;
-    int status = check_exponents(held->exponents);
-    if (!status && declassified(curve_is_singular(&held->e), PUBLIC_REFUSAL, 0))
-        status = ERROR_SINGULAR;
-#if KEYS_ON_SURFACE
-    if (!status)
-        status = act_by_degree_two(call->ctx, &held->e, held->exponents[0], KEY_BATCHES[0].bound);
-#endif
-    return status ? status : act_by_odd_degrees(call->ctx, &held->e, held->exponents, call->rest);
+    int status = begin_action(call->ctx, &held->e, held->exponents);
+    return status ? status : act_by_odd_degrees(call->ctx, &held->e, held->exponents, LANE_MASK(0), call->rest);
 }
 
 OUT_OF_LINE int act_to_bytes(const key_call *call, uint8_t *out, const fe *start)

@@ -15,14 +15,14 @@
 #define POINT_ORDER_SUFFICES (2 * POINT_ORDER_BITS >= 128)
 #define POINT_ORDER_DRAWS (POINT_ORDER_BITS >= 128 ? 1 : 2)
 
-/* For a non-singular curve, if POINT_ORDER_SUFFICES. */
-static int point_order_test(const context *ctx, const curve *e)
+/* For non-singular curves, if POINT_ORDER_SUFFICES. Clears in `passing` the mask of each that is ordinary. */
+static int point_order_test(const context *ctx, const curve *e, uint64_t *passing)
 {
     shake draws;
     int status = draws_start(&draws, ctx, e, sizeof *e, 1);
-    for (unsigned draw = 0; draw < POINT_ORDER_DRAWS && !status; draw++) {
+    for (unsigned draw = 0; draw < POINT_ORDER_DRAWS && !status && *passing; draw++) {
         point p;
-        draw_element(&p.x, &draws);
+        draw_in_each_lane(&p.x, &draws);
         fe_set_one(&p.z);
         clear_fixed_cofactor(&p, e);
         for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
@@ -30,7 +30,7 @@ static int point_order_test(const context *ctx, const curve *e)
                 return ERROR_CANCELLED;
             xmul_chain(&p, &TORSION_PRIMES[i], e);
         }
-        status = fe_is_zero(&p.z) ? OK : ERROR_ORDINARY;
+        *passing &= fe_is_zero(&p.z);
     }
     return status;
 }

@@ -26,8 +26,11 @@ static inline int check_supersingular(const context *ctx, const fp *a, unsigned 
         curve_from_a(&e, a);
         if (curve_is_singular(&e))
             return ERROR_SINGULAR;
-        if (test == TEST_AUTO && POINT_ORDER_SUFFICES)
-            return point_order_test(ctx, &e);
+        if (test == TEST_AUTO && POINT_ORDER_SUFFICES) {
+            uint64_t passing = ~UINT64_C(0);
+            int failure = point_order_test(ctx, &e, &passing);
+            return failure || passing ? failure : ERROR_ORDINARY;
+        }
         int status = order_test(ctx, &e, test != TEST_RANDOM_POINT);
         if (status != UNDECIDED)
             return status;
@@ -48,13 +51,18 @@ static inline int check_level(const fp *a)
     return (KEYS_ON_SURFACE ? first & second : first ^ second) ? OK : ERROR_LEVEL;
 }
 
+/* For p = 3 mod 8 every supersingular Montgomery curve is on the floor. */
+static inline int check_level_of_supersingular(const fp *a)
+{
+    return FP_MODULUS[0] % 8 == 3 ? OK : check_level(a);
+}
+
 static inline int read_public_key(const context *ctx, fp *a, const uint8_t *public_key)
 {
     if (!fp_from_montgomery_bytes(a, public_key))
         return ERROR_ENCODING;
     int status = check_supersingular(ctx, a, TEST_AUTO);
-    /* For p = 3 mod 8 every supersingular Montgomery curve is on the floor. */
-    return status || FP_MODULUS[0] % 8 == 3 ? status : check_level(a);
+    return status ? status : check_level_of_supersingular(a);
 }
 
 #endif

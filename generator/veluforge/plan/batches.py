@@ -1,15 +1,22 @@
 """The steps that the degrees of a batch share, so that an isogeny's time does not show which one it has."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
 from veluforge.parameters import KeySpace
 from veluforge.plan.costs import tick_costs
-from veluforge.plan.planner import Plan, isogeny_model
-from veluforge.plan.steps import Steps
+from veluforge.plan.isogeny_model import IsogenyModel
+from veluforge.plan.planner import IsogenyPlan, Plan, isogeny_model
+from veluforge.plan.steps import NEVER, Crossovers, Steps
+from veluforge.status import Method
 
 # A strategy with two points pushes this many through its average isogeny.
 _TYPICAL_POINTS = 3
+# Beyond this, eight elements at a time outgrow a small stack, and gain little on the queue's lanes.
+_MOST_LIMBS_IN_LANES = 16
+
+LANES_CROSSOVERS = Crossovers(karatsuba_from=NEVER)
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,26 @@ class BatchPlan:
 def plan_batches(plan: Plan, space: KeySpace) -> list[BatchPlan]:
     field = plan.fields["fp"]
     model = isogeny_model(tick_costs(plan.parameters, plan.backend), "fp", field.crossovers)
-    planned = {isogeny.degree: isogeny for isogeny in field.isogenies}
+    return _batches(plan, space, model, {isogeny.degree: isogeny for isogeny in field.isogenies}, lambda _: True)
+
+
+def has_keys_in_lanes(plan: Plan) -> bool:
+    return plan.backend.startswith("ifma") and plan.parameters.limbs <= _MOST_LIMBS_IN_LANES
+
+
+def plan_batches_in_lanes(plan: Plan, space: KeySpace) -> list[BatchPlan]:
+    """The operations on eight keys in lanes have about the ratios of those on one in scalar code."""
+    model = isogeny_model(tick_costs(plan.parameters, "asm"), "fp", LANES_CROSSOVERS)
+    return _batches(plan, space, model, {}, lambda steps: steps.method != Method.TREE)
+
+
+def _batches(
+    plan: Plan,
+    space: KeySpace,
+    model: IsogenyModel,
+    planned: Mapping[int, IsogenyPlan],
+    allowed: Callable[[Steps], bool],
+) -> list[BatchPlan]:
     batches = []
     starts = accumulate(space.batch_sizes, initial=0)
     for first, width, bound in zip(starts, space.batch_sizes, space.batch_bounds, strict=False):
@@ -34,7 +60,8 @@ def plan_batches(plan: Plan, space: KeySpace) -> list[BatchPlan]:
         elif width == 1 and degrees[0] in planned:
             steps, push = planned[degrees[0]].schedules[1], planned[degrees[0]].push_products
         else:
-            steps = min(model.ranked(degrees[0]), key=lambda s: model.cost(degrees[-1], s, _TYPICAL_POINTS))
+            candidates = filter(allowed, model.ranked(degrees[0]))
+            steps = min(candidates, key=lambda s: model.cost(degrees[-1], s, _TYPICAL_POINTS))
             push = model.push_products(degrees[-1], steps)
         batches.append(BatchPlan(first, degrees, bound, steps, push))
     return batches

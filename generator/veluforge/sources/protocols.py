@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from veluforge.parameters import KeySpace
-from veluforge.plan.batches import plan_batches
+from veluforge.plan.batches import LANES_CROSSOVERS, has_keys_in_lanes, plan_batches, plan_batches_in_lanes
 from veluforge.plan.planner import Plan
 from veluforge.programs import addition_chain
 from veluforge.programs.action_tables import ActionTables, make_action_tables
+from veluforge.programs.ifma.radix import LANES, D, Radix52, digits_of
 from veluforge.programs.torsion import Torsion, make_torsion
 from veluforge.sources.addition import Addition
 from veluforge.sources.jinja import render
@@ -27,6 +28,9 @@ def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
     files, self_tests = {"src/protocols.h": render("protocols.h.j2", **values)}, {}
     if space:
         values |= _action_values(plan, space, torsion, common["chain_registers"])
+        values["keys_in_lanes"] = has_keys_in_lanes(plan)
+        if values["keys_in_lanes"]:
+            files["src/keys_in_lanes.c"] = render("keys_in_lanes.c.j2", **values | _lanes_values(plan, space, torsion))
         files["src/group_action.h"] = render("group_action.h.j2", **values)
         self_tests["test_action"] = render("selftest_action.c.j2", **values)
     return Addition(files, {"fp": ["protocols.h"]}, render("public/protocols.h.j2", **values), self_tests)
@@ -43,6 +47,16 @@ def _action_values(plan: Plan, space: KeySpace, torsion: Torsion, registers: obj
     if plan.parameters.family == "csurf":
         values["fourth_root"] = addition_chain.search((plan.parameters.p + 1) // 8, registers)
     return values
+
+
+def _lanes_values(plan: Plan, space: KeySpace, torsion: Torsion) -> dict[str, object]:
+    p = plan.parameters.p
+    digits = Radix52(p).digits
+    return {
+        "tables": make_action_tables(plan_batches_in_lanes(plan, space), torsion),
+        "crossovers": LANES_CROSSOVERS,
+        "minus_one": [digit for digit in digits_of(-(D**digits) % p, digits) for _ in range(LANES)],
+    }
 
 
 def _self_test_depth(limbs: int, torsion: Torsion, tables: ActionTables) -> str:

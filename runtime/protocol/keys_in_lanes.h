@@ -38,12 +38,12 @@ OUT_OF_LINE void wipe_lanes_stack(void)
     wipe(frames, sizeof frames);
 }
 
-uint64_t lanes_action_bytes(void)
+uint64_t eight_actions_bytes(void)
 {
     return secret_walk_bytes(NULL);
 }
 
-int lanes_action(const context *ctx, fp *results, const single_curve *curves, const int32_t *exponents,
+int eight_actions(const context *ctx, fp *results, const single_curve *curves, const int32_t *exponents,
                  uint64_t in_use, scratch memory)
 {
     int status = act_and_normalise(ctx, results, curves, exponents, in_use, memory);
@@ -51,7 +51,7 @@ int lanes_action(const context *ctx, fp *results, const single_curve *curves, co
     return status;
 }
 
-int lanes_point_order_test(const context *ctx, const single_curve *curves, uint64_t *passing)
+int eight_point_order_tests(const context *ctx, const single_curve *curves, uint64_t *passing)
 {
     curve e;
     curves_into_lanes(&e, curves);

@@ -11,10 +11,10 @@
 #define LEAST_KEYS_IN_LANES 4
 
 /* Both read a curve for every lane. The action gives each lane's coefficient A. */
-uint64_t lanes_action_bytes(void);
-int lanes_action(const context *ctx, fp *results, const curve *curves, const int32_t *exponents, uint64_t in_use,
+uint64_t eight_actions_bytes(void);
+int eight_actions(const context *ctx, fp *results, const curve *curves, const int32_t *exponents, uint64_t in_use,
                  scratch memory);
-int lanes_point_order_test(const context *ctx, const curve *curves, uint64_t *passing);
+int eight_point_order_tests(const context *ctx, const curve *curves, uint64_t *passing);
 #else
 #define KEY_GROUP 1
 #endif
@@ -59,7 +59,7 @@ static inline uint64_t key_group_bytes(void)
 {
     uint64_t action_bytes = secret_walk_bytes(NULL);
 #ifdef KEYS_IN_LANES
-    action_bytes = action_bytes > lanes_action_bytes() ? action_bytes : lanes_action_bytes();
+    action_bytes = action_bytes > eight_actions_bytes() ? action_bytes : eight_actions_bytes();
 #endif
     return scratch_rounded(sizeof(key_group)) + action_bytes;
 }
@@ -86,7 +86,7 @@ static int test_group(key_group *group)
 #ifdef KEYS_IN_LANES
     uint64_t tested = POINT_ORDER_SUFFICES ? lanes_worth_using(group) : 0, passing = tested;
     if (tested) {
-        int status = lanes_point_order_test(&group->ctx, group->curves, &passing);
+        int status = eight_point_order_tests(&group->ctx, group->curves, &passing);
         for (size_t n = 0; n < group->count; n++)
             if ((tested & ~passing) >> n & 1)
                 group->statuses[n] = ERROR_ORDINARY;
@@ -128,7 +128,7 @@ static int act_on_group(key_group *group, scratch memory)
 #ifdef KEYS_IN_LANES
     uint64_t in_use = lanes_worth_using(group);
     if (in_use)
-        return lanes_action(&group->ctx, group->results, group->curves, group->exponents[0], in_use, memory);
+        return eight_actions(&group->ctx, group->results, group->curves, group->exponents[0], in_use, memory);
 #endif
     for (size_t n = 0; n < group->count; n++) {
         if (group->statuses[n])

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 
 from veluforge.binding.crs_tables import Progress, Tables
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.keys import SEED_BYTES, Bytes
+from veluforge.binding.keys import SEED_BYTES, Bytes, MOST_KEYS, key_pairs, listed_keys, unless_invalid
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
@@ -140,6 +140,19 @@ class CrsLibrary(Library):
         if status == Status.ERROR_CURVE_ORDER:
             require(status, "invalid public key", InvalidKeyError)
         self._require(status)
+
+    def keygen_many(self, count: SupportsIndex, threads: SupportsIndex = 1) -> list[tuple[bytes, bytes]]:
+        return [self.keygen(threads=threads) for _ in range(integer(count, "count", 0, MOST_KEYS))]
+
+    def validate_many(self, public_keys: Iterable[Bytes], threads: SupportsIndex = 1) -> list[bool]:
+        return [unless_invalid(self._validated, key) is not None for key in listed_keys(public_keys)]
+
+    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1) -> list[bytes | None]:
+        return [unless_invalid(self.shared_secret, *pair, threads) for pair in key_pairs(pairs)]
+
+    def _validated(self, public_key: Bytes) -> bytes:
+        self.check_public_key(public_key)
+        return bytes(public_key)
 
     def _walk(
         self,

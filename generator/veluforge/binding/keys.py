@@ -15,14 +15,14 @@ from veluforge.binding.key_space import (
     key_space_of,
     read_exponents,
 )
-from veluforge.binding.native import require
+from veluforge.binding.native import integer, require
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.status import Status
 
 Bytes = bytes | bytearray | memoryview
 
 SEED_BYTES = 32
-
+MOST_KEYS = 2**24
 _PUBLIC_KEY_FAULTS = (Status.ERROR_ENCODING, Status.ERROR_SINGULAR, Status.ERROR_ORDINARY, Status.ERROR_LEVEL)
 
 
@@ -70,16 +70,33 @@ class Keys(Actions):
         self._require(status, private)
         return _taken(secret)
 
-    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]]) -> list[bytes | None]:
+    def keygen_many(self, count: SupportsIndex, threads: SupportsIndex = 1) -> list[tuple[bytes, bytes]]:
+        """So many pairs, made over `threads` and in lanes."""
+        total = integer(count, "count", 0, MOST_KEYS)
+        native, sizes = self._with_action(), (self.private_key_bytes, self.public_key_bytes)
+        private, public = (ctypes.create_string_buffer(total * size) for size in sizes)
+        self._serve(native.keygen_many, (private, public), total, threads)
+        return list(zip(_pieces(_taken(private), sizes[0]), _pieces(public.raw, sizes[1]), strict=True))
+
+    def validate_many(self, public_keys: Iterable[Bytes], threads: SupportsIndex = 1) -> list[bool]:
+        """Is each public key valid?"""
+        keys = [unless_invalid(self._public, key) for key in listed_keys(public_keys)]
+        sized = [key for key in keys if key is not None]
+        statuses = (ctypes.c_int * len(sized))()
+        self._serve(self._with_action().validate_many, (statuses, b"".join(sized)), len(sized), threads)
+        verdicts = iter(statuses)
+        return [key is not None and next(verdicts) == Status.OK for key in keys]
+
+    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1) -> list[bytes | None]:
         """For each (private key, public key), the shared secret, or None if either key is invalid."""
-        self._with_action()
-        secrets: list[bytes | None] = []
-        for private_key, public_key in _key_pairs(pairs):
-            try:
-                secrets.append(self.shared_secret(private_key, public_key))
-            except InvalidKeyError:
-                secrets.append(None)
-        return secrets
+        native, size = self._with_action(), self.public_key_bytes
+        keys = [(unless_invalid(self._private, a), unless_invalid(self._public, b)) for a, b in key_pairs(pairs)]
+        sized = [(private, public) for private, public in keys if private and public]
+        statuses, secrets = (ctypes.c_int * len(sized))(), ctypes.create_string_buffer(len(sized) * size)
+        joined = (b"".join(pair[side] for pair in sized) for side in (0, 1))
+        self._serve(native.shared_secrets, (statuses, secrets, *joined), len(sized), threads)
+        results = (None if status else secret for status, secret in zip(statuses, _pieces(_taken(secrets), size), strict=True))
+        return [next(results) if all(pair) else None for pair in keys]
 
     def check_public_key(self, public_key: Bytes) -> None:
         """Raises InvalidKeyError, with the reason, unless the key is valid."""
@@ -144,6 +161,10 @@ class Keys(Actions):
     def _act(self, call: Callable[[Any], int], threads: SupportsIndex) -> Status:
         return self._native.run(call, self._action_products, threads)
 
+    def _serve(self, function: Any, buffers: tuple[object, ...], count: int, threads: SupportsIndex) -> None:
+        arguments = (*buffers, ctypes.c_size_t(count))
+        require(self._native.run(lambda context: function(context, *arguments), count * self._action_products, threads))
+
     def _private(self, key: object) -> bytes:
         return self._sized(key, self.private_key_bytes, "private key", InvalidKeyError)
 
@@ -173,7 +194,24 @@ class Keys(Actions):
         require(status)
 
 
-def _key_pairs(pairs: Iterable[tuple[Bytes, Bytes]]) -> list[tuple[Bytes, Bytes]]:
+def unless_invalid(call: Callable[..., bytes], *arguments: object) -> bytes | None:
+    try:
+        return call(*arguments)
+    except InvalidKeyError:
+        return None
+
+
+def _pieces(content: bytes, size: int) -> list[bytes]:
+    return [content[start : start + size] for start in range(0, len(content), size)]
+
+
+def listed_keys(keys: Iterable[Bytes]) -> list[Bytes]:
+    if isinstance(keys, Bytes | str) or not isinstance(keys, Iterable):
+        raise InputError("expected a list of public keys")
+    return list(keys)
+
+
+def key_pairs(pairs: Iterable[tuple[Bytes, Bytes]]) -> list[tuple[Bytes, Bytes]]:
     try:
         return [(private_key, public_key) for private_key, public_key in pairs]
     except (TypeError, ValueError):

@@ -1,12 +1,13 @@
 """What field operations cost: in ticks fitted on a Zen 5, or in products. Only the ratios matter."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from veluforge.parameters import Parameters
+from veluforge.plan import ifma_costs
 
 _TRANSFORM_PRIME_BITS = 61.99
 _LONGEST_TRANSFORM_BITS = 24
-_PRODUCT_SLOWDOWN = {"asm": 1.0, "ifma": 1.0, "ifma-model": 1.0, "portable": 1.8, "fiat": 2.8}
+_PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ def power_ticks(costs: Costs, bits: int) -> float:
 
 
 def tick_costs(parameters: Parameters, backend: str) -> Costs:
+    if backend.startswith("ifma"):
+        return _ifma_costs(parameters)
     n, primes = parameters.limbs, transform_prime_count(parameters)
     slowdown = _PRODUCT_SLOWDOWN[backend]
     product = slowdown * 0.70 * n * n * min(1, (n / 20) ** -0.28)
@@ -87,6 +90,21 @@ def tick_costs(parameters: Parameters, backend: str) -> Costs:
     if backend == "fiat":
         costs = replace(costs, sqr=costs.mul, acc_mul=costs.mul + add, acc_reduce=2)
     return replace(costs, inv=min(costs.inv, power_ticks(costs, parameters.bits)))
+
+
+def _ifma_costs(parameters: Parameters) -> Costs:
+    n, width = parameters.limbs, ifma_costs.LANES
+    short, long = (ifma_costs.dot_each_ticks(n, width, length) for length in (4, 8))
+    lanes = LaneCosts(
+        width=width,
+        mul=ifma_costs.mul_each_ticks(n, width),
+        sqr=ifma_costs.sqr_each_ticks(n, width),
+        term=(long - short) / 4,
+        reduction=2 * short - long,
+    )
+    transforms = ifma_costs.transform_ticks(parameters.bits, parameters.nonresidue)
+    scalar = tick_costs(parameters, "asm")
+    return replace(scalar, **asdict(ifma_costs.single_ticks(n)), **asdict(transforms), lanes=lanes)
 
 
 def product_costs(parameters: Parameters, backend: str) -> Costs:

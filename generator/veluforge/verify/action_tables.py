@@ -16,8 +16,14 @@ def _batches(subject: Subject) -> list[list[int]]:
 
 
 def check_batches(subject: Subject) -> str:
+    """Keys in lanes have a table of their own, with other steps."""
+    for content in subject.symbols.copies("KEY_BATCHES"):
+        _check_batch_table(subject, list(rows("<16I", "KEY_BATCHES", content)))
+    return f"the bounds, key counts and cover by I ± J and K of all {len(_batches(subject))} batches"
+
+
+def _check_batch_table(subject: Subject, table: list[tuple[int, ...]]) -> None:
     symbols, batches = subject.symbols, _batches(subject)
-    table = list(rows("<16I", "KEY_BATCHES", symbols.content("KEY_BATCHES")))
     expect(len(table) == len(batches), "the number of batches is not the key space's")
     bounds, start = (subject.manifest.key_space or {})["batch_bounds"], 0
     for row, degrees, bound in zip(table, batches, bounds, strict=True):
@@ -34,7 +40,6 @@ def check_batches(subject: Subject) -> str:
             keys += math.comb(width, used) * math.comb(bound, used) << used
             last = int.from_bytes(numbers[8 * words * used :][: 8 * words], "little")
             expect(last == keys - 1, f"the keys of {where} are miscounted")
-    return f"the bounds, key counts and cover by I ± J and K of all {len(table)} batches"
 
 
 def check_degrees(subject: Subject) -> str:

@@ -19,7 +19,7 @@ from veluforge.verify.findings import Finding
 # In the order of public_reason, in runtime/protocol/declassify.h.
 _DECLASSIFIED = ("checks of input", "range checks of draws", "step outcomes", "challenge bytes")
 _LEVELS = ("-O1", "-O2", "-O3", "-Os")
-_OBJECTS = ("obj/fp_isogenies.o", "obj/fields.o", "obj/kernels.o")
+_UNUSED_UNITS = ("fp2_isogenies",)
 _MEMCHECK_SECONDS = 10
 _TRACE_SECONDS = 5
 _LEAK_STATUS = 99
@@ -35,6 +35,11 @@ class _Build:
     compiler: list[str]
     level: str
 
+    @property
+    def _objects(self) -> list[str]:
+        units = (path.stem for path in sorted((self.folder / "src").glob("*.[cS]")))
+        return [f"obj/{unit}.o" for unit in units if unit not in _UNUSED_UNITS]
+
     def compile(self) -> None:
         variables = {
             "CC": shlex.join(self.compiler),
@@ -42,14 +47,14 @@ class _Build:
             "CPPFLAGS": "-DVELUFORGE_SECRECY_CHECK",
             "OPENMP": "",
         }
-        toolchain.make(self.folder, *_OBJECTS, variables=variables)
+        toolchain.make(self.folder, *self._objects, variables=variables)
 
     def link(self, name: str, **values: object) -> Path:
         prefix = self.manifest.prefix
         source = render(f"secrecy/{name}.c.j2", prefix=prefix, PREFIX=prefix.upper(), **values)
         (self.folder / f"{name}.c").write_text(source)
         flags = ["-O1", "-gdwarf-4", "-DVELUFORGE_SECRECY_CHECK"]
-        process.run([*self.compiler, *flags, f"{name}.c", *_OBJECTS, "-o", name], directory=self.folder)
+        process.run([*self.compiler, *flags, f"{name}.c", *self._objects, "-o", name], directory=self.folder)
         return self.folder / name
 
 

@@ -16,7 +16,8 @@ BACKENDS = ("asm", "portable")
 
 
 def require_backend(backend):
-    if backend == "asm" and (lack := host_cpu().lack_for_assembly()):
+    lacks = {"asm": host_cpu().lack_for_assembly(), "ifma": host_cpu().lack_for_ifma()}
+    if lack := lacks.get(backend):
         pytest.skip(lack)
 
 

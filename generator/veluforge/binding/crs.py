@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 
 from veluforge.binding.crs_tables import Progress, Tables
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.keys import SEED_BYTES, Bytes, MOST_KEYS, key_pairs, listed_keys, unless_invalid
+from veluforge.binding.keys import MOST_KEYS, SEED_BYTES, Bytes, key_pairs, listed_keys, unless_invalid
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
@@ -147,7 +147,9 @@ class CrsLibrary(Library):
     def validate_many(self, public_keys: Iterable[Bytes], threads: SupportsIndex = 1) -> list[bool]:
         return [unless_invalid(self._validated, key) is not None for key in listed_keys(public_keys)]
 
-    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1) -> list[bytes | None]:
+    def shared_secrets(
+        self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1
+    ) -> list[bytes | None]:
         return [unless_invalid(self.shared_secret, *pair, threads) for pair in key_pairs(pairs)]
 
     def _validated(self, public_key: Bytes) -> bytes:

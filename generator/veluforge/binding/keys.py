@@ -87,15 +87,22 @@ class Keys(Actions):
         verdicts = iter(statuses)
         return [key is not None and next(verdicts) == Status.OK for key in keys]
 
-    def shared_secrets(self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1) -> list[bytes | None]:
+    def shared_secrets(
+        self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1
+    ) -> list[bytes | None]:
         """For each (private key, public key), the shared secret, or None if either key is invalid."""
         native, size = self._with_action(), self.public_key_bytes
-        keys = [(unless_invalid(self._private, a), unless_invalid(self._public, b)) for a, b in key_pairs(pairs)]
+        keys = [
+            (unless_invalid(self._private, a), unless_invalid(self._public, b)) for a, b in key_pairs(pairs)
+        ]
         sized = [(private, public) for private, public in keys if private and public]
         statuses, secrets = (ctypes.c_int * len(sized))(), ctypes.create_string_buffer(len(sized) * size)
         joined = (b"".join(pair[side] for pair in sized) for side in (0, 1))
         self._serve(native.shared_secrets, (statuses, secrets, *joined), len(sized), threads)
-        results = (None if status else secret for status, secret in zip(statuses, _pieces(_taken(secrets), size), strict=True))
+        results = (
+            None if status else secret
+            for status, secret in zip(statuses, _pieces(_taken(secrets), size), strict=True)
+        )
         return [next(results) if all(pair) else None for pair in keys]
 
     def check_public_key(self, public_key: Bytes) -> None:
@@ -163,7 +170,11 @@ class Keys(Actions):
 
     def _serve(self, function: Any, buffers: tuple[object, ...], count: int, threads: SupportsIndex) -> None:
         arguments = (*buffers, ctypes.c_size_t(count))
-        require(self._native.run(lambda context: function(context, *arguments), count * self._action_products, threads))
+        require(
+            self._native.run(
+                lambda context: function(context, *arguments), count * self._action_products, threads
+            )
+        )
 
     def _private(self, key: object) -> bytes:
         return self._sized(key, self.private_key_bytes, "private key", InvalidKeyError)

@@ -31,7 +31,9 @@ class BatchPlan:
 def plan_batches(plan: Plan, space: KeySpace) -> list[BatchPlan]:
     field = plan.fields["fp"]
     model = isogeny_model(tick_costs(plan.parameters, plan.backend), "fp", field.crossovers)
-    return _batches(plan, space, model, {isogeny.degree: isogeny for isogeny in field.isogenies}, lambda _: True)
+    return _batches(
+        plan, space, model, {isogeny.degree: isogeny for isogeny in field.isogenies}, lambda _: True
+    )
 
 
 def has_keys_in_lanes(plan: Plan) -> bool:

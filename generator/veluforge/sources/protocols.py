@@ -30,7 +30,9 @@ def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
         values |= _action_values(plan, space, torsion, common["chain_registers"])
         values["keys_in_lanes"] = has_keys_in_lanes(plan)
         if values["keys_in_lanes"]:
-            files["src/keys_in_lanes.c"] = render("keys_in_lanes.c.j2", **values | _lanes_values(plan, space, torsion))
+            files["src/keys_in_lanes.c"] = render(
+                "keys_in_lanes.c.j2", **values | _lanes_values(plan, space, torsion)
+            )
         files["src/group_action.h"] = render("group_action.h.j2", **values)
         self_tests["test_action"] = render("selftest_action.c.j2", **values)
     return Addition(files, {"fp": ["protocols.h"]}, render("public/protocols.h.j2", **values), self_tests)

@@ -33,18 +33,15 @@ class ByTime:
         if len(candidates) == 1:
             return candidates[0]
         workloads = [workload(candidate) for candidate in candidates]
+        if self._by_thread_clock:
+            workloads = [functools.partial(_own_ticks, each) for each in workloads]
         repeats, ticks = calibrate(workloads[0])
         budget = min(
             max(int(seconds * ticks_per_second() / (repeats * ticks)), _LEAST_SAMPLES), _MOST_SAMPLES
         )
 
-        def sample(index: int) -> float:
-            start = time.thread_time_ns()
-            elapsed = workloads[index](repeats)
-            return max(1, time.thread_time_ns() - start if self._by_thread_clock else elapsed)
-
         entrants = range(min(len(candidates), budget // _SAMPLES_PER_CANDIDATE))
-        return candidates[race(entrants, sample, budget, self._margin)]
+        return candidates[race(entrants, lambda index: workloads[index](repeats), budget, self._margin)]
 
 
 class ByProducts:
@@ -65,6 +62,12 @@ class ByProducts:
             if sum(costs) > seconds * self._products_per_second:
                 break
         return candidates[costs.index(min(costs))]
+
+
+def _own_ticks(workload: Workload, repeats: int) -> float:
+    start = time.thread_time_ns()
+    workload(repeats)
+    return max(1, time.thread_time_ns() - start) * ticks_per_second() / 1e9
 
 
 @functools.cache

@@ -14,7 +14,7 @@ from support.libraries import library
 from veluforge import InputError, process
 from veluforge.bench import isogenies
 from veluforge.bench.limit import TooSlowError, time_limit
-from veluforge.bench.prediction import Profile, median_profile
+from veluforge.bench.prediction import Profile, fastest_profile
 from veluforge.bench.run import run_benchmark
 from veluforge.bench.subject import Subject
 from veluforge.bench.tables import introduction, tables
@@ -94,8 +94,8 @@ def test_tables_show_every_row(report):
 def test_the_critical_path_of_known_tasks():
     profile = Profile([[5, 3, 3, 1], [4]], between=2)
     assert [profile.path(1), profile.path(2), profile.path(8), profile.path(2, 100)] == [18, 12, 11, 112]
-    interrupted = [Profile([[5, 900]], 2), Profile([[900, 3]], 2), Profile([[5, 3]], 900)]
-    assert median_profile(interrupted) == Profile([[5, 3]], 2)
+    interrupted = [Profile([[5, 900]], 2), Profile([[900, 3]], 900)]
+    assert fastest_profile(interrupted) == Profile([[5, 3]], 2)
 
 
 def test_what_does_not_fit_the_time_is_skipped_or_marked():

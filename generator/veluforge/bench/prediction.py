@@ -1,6 +1,5 @@
 """What a schedule would gain on cores that this machine may not have, from its tasks' times on one core."""
 
-import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -26,13 +25,13 @@ class Profile:
         return self.between + critical_path(self.phases, cores, phase_cost)
 
 
-def median_profile(profiles: Sequence[Profile]) -> Profile:
-    """Task by task, so that one interrupted task does not become the critical one."""
+def fastest_profile(profiles: Sequence[Profile]) -> Profile:
+    """Task by task, since interruptions only add time, and would decide the critical path."""
     phases = [
-        [statistics.median(times) for times in zip(*tasks, strict=True)]
+        [min(times) for times in zip(*tasks, strict=True)]
         for tasks in zip(*(profile.phases for profile in profiles), strict=True)
     ]
-    return Profile(phases, statistics.median(profile.between for profile in profiles))
+    return Profile(phases, min(profile.between for profile in profiles))
 
 
 def predict(subject: Subject, degree: int, core_counts: Iterable[int], seconds: float) -> list[Row]:
@@ -47,10 +46,10 @@ def predict(subject: Subject, degree: int, core_counts: Iterable[int], seconds: 
                 nanoseconds, whole = counter.task_times(rig.isogeny((degree, steps)))
                 phases = [[scale * task for task in tasks] for tasks in nanoseconds]
                 taken[cores].append(Profile(phases, max(0, whole - critical_path(phases, 1))))
-    alone = median_profile(taken.pop(1)).path(1)
+    alone = fastest_profile(taken.pop(1)).path(1)
     rows = []
     for cores, profiles in taken.items():
-        profile, steps = median_profile(profiles), planned[cores]
+        profile, steps = fastest_profile(profiles), planned[cores]
         path = profile.path(steps.threads, subject.model.costs.phase)
         rows.append(
             {

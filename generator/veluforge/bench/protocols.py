@@ -18,6 +18,10 @@ Operation = Callable[[Library], object]
 
 # A trial, a warm-up, three rounds and a count.
 _LEAST_CALLS = 6
+# Beyond this, even a short walk takes seconds.
+_MOST_WALKED_BITS = 2500
+# For every p ≡ 3 mod 4, as the neighbour of A = 0.
+SUPERSINGULAR_A = 6
 
 
 def measure_protocols(subject: Subject, seconds: float) -> list[Row]:
@@ -50,6 +54,8 @@ def measure_protocols(subject: Subject, seconds: float) -> list[Row]:
 def valid_curve(subject: Subject, rng: random.Random) -> int:
     """A public key's A that is cheap to reach: one step along each of a few small degrees."""
     library = subject.library
+    if library.p.bit_length() > _MOST_WALKED_BITS:
+        return SUPERSINGULAR_A if library.p % 8 == 3 else library.start_A or 0
     small = [degree for degree in library.degrees if degree > 2][:8]
     chosen = rng.sample(small, min(4, len(small)))
     return library.action(library.start_A or 0, {degree: rng.choice((1, -1)) for degree in chosen})

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from veluforge.bench.limit import TooSlowError, time_limit
-from veluforge.bench.protocols import valid_curve
+from veluforge.bench.protocols import SUPERSINGULAR_A, valid_curve
 from veluforge.bench.subject import Row, Subject
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Context, Native
@@ -20,8 +20,8 @@ _MOST_KEYS = 8
 _TESTS = {test.name.lower().replace("_", "-"): test for test in SupersingularityTest}
 # A trial, a warm-up, two rounds, a count and two measurements of memory.
 _LEAST_CALLS = 7
-# Supersingular for every p ≡ 3 mod 4, as the neighbour of A = 0.
-_SUPERSINGULAR_A = 6
+# From here on, a random curve is as good as never supersingular.
+_SURELY_ORDINARY = 2**128
 
 
 def measure_supersingularity(subject: Subject, seconds: float) -> list[Row]:
@@ -67,9 +67,9 @@ def _keys(subject: Subject, seconds: float) -> dict[str, list[int]]:
 
     def ordinary() -> int | None:
         a = rng.randrange(p)
-        return None if a in (2, p - 2) or library.is_supersingular(a, "sutherland") else a
+        return None if a in (2, p - 2) or (p < _SURELY_ORDINARY and library.is_supersingular(a)) else a
 
-    valid = several(lambda: valid_curve(subject, rng)) if has_action else [_SUPERSINGULAR_A % p]
+    valid = several(lambda: valid_curve(subject, rng)) if has_action else [SUPERSINGULAR_A % p]
     return {"valid": valid, "invalid": several(ordinary)}
 
 

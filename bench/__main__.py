@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bench import commands, fields, isogenies, protocols
+from bench import commands, fields, isogenies, protocols, sparse
 from bench.rows import HEADING, Row, UnavailableError, cells
 from bench.setting import Setting
 from veluforge.cli.console import print_table, say
@@ -26,6 +26,7 @@ _USUAL: tuple[Suite, ...] = (
     protocols.exchange,
     protocols.large_exchanges,
     fields.large_fields,
+    sparse.sparse_primes,
     isogenies.large_degrees,
     isogenies.threads,
     isogenies.growth,

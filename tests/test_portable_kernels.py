@@ -25,6 +25,9 @@ PRIMES = {
     "2^255-19": 2**255 - 19,
     "2^256-189": 2**256 - 189,
     "2^521-1": 2**521 - 1,
+    "2^500+55": 2**500 + 55,
+    "2^448-2^224-1": 2**448 - 2**224 - 1,
+    "2^1279-1": 2**1279 - 1,
     # The quotient estimate changes form at 31 and 95 bits, and unrolling stops after 1024.
     **{f"{bits} bits": seeded_prime(bits) for bits in (31, 32, 63, 95, 511, 512, 513, 1024, 1025)},
 }

@@ -1,11 +1,18 @@
 """The `portable` back end: the field kernels in constant-time C."""
 
+from veluforge.programs.assembly.sparse import SparseModulus, sparse_form
 from veluforge.sources.jinja import render
 
 # Straight-line code grows with the square of the size; past this gcc takes seconds over it.
 _MOST_UNROLLED_LIMBS = 16
 # An accumulator holds at most 2^30 products.
 _ACCUMULATOR_BITS = 30
+
+
+def sparse_modulus(p: int) -> SparseModulus | None:
+    """The sparse form of p, if the C skips its gap: a column's sum is unsigned, which rules out low < -1."""
+    form = sparse_form(p)
+    return form if form and form.low >= -1 and form.high_limbs else None
 
 
 def portable_kernels(prefix: str, p: int) -> str:
@@ -19,6 +26,7 @@ def portable_kernels(prefix: str, p: int) -> str:
         prefix=prefix,
         p=p,
         limbs=limbs,
+        sparse=sparse_modulus(p),
         unrolled=limbs <= _MOST_UNROLLED_LIMBS,
         negated_inverse=-pow(p, -1, 1 << 64) % (1 << 64),
         offset=p << _ACCUMULATOR_BITS,

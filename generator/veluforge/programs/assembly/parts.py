@@ -55,8 +55,8 @@ class PartSet(ABC):
         return name
 
 
-def strip_blocks(size: int) -> list[tuple[int, int]]:
+def strip_blocks(size: int, widest: int = _STRIP_WIDTH) -> list[tuple[int, int]]:
     """(start, width) of the fewest strips that cover `size` limbs, as even as can be."""
-    count = -(-size // _STRIP_WIDTH)
+    count = -(-size // min(widest, _STRIP_WIDTH))
     edges = [size * i // count for i in range(count + 1)]
     return [(edges[i], edges[i + 1] - edges[i]) for i in range(count)]

@@ -3,15 +3,34 @@
 from veluforge.programs.assembly.modulus import Modulus
 from veluforge.programs.assembly.outline import constants_text, file_text
 from veluforge.programs.assembly.parts import KARATSUBA_LIMBS
+from veluforge.programs.assembly.sparse import SparseModulus, sparse_form
 from veluforge.programs.x86 import in_memory, in_registers, linear
 from veluforge.programs.x86.parts import Parts
 from veluforge.programs.x86.routine import Routine
 
 
-def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:
-    """The text of a .S file. Products of `karatsuba_limbs` limbs and more use Karatsuba's method."""
-    modulus, name = Modulus(p), f"{prefix}_kernel"
-    parts = Parts(prefix, karatsuba_limbs)
+def sparse_modulus(p: int) -> SparseModulus | None:
+    """The sparse form of p, if its reduction is faster than the generic one."""
+    form = sparse_form(p)
+    if form is None:
+        return None
+    if in_registers.fits(form):
+        pays = form.low == -1 or form.high_limbs <= 1 or form.gap >= 6
+    else:
+        # A narrow gap means narrow strips, and rules out Karatsuba's method.
+        pays = form.gap >= max(4 if form.low == -1 else 8, form.limbs / 16)
+    return form if pays else None
+
+
+def kernel_assembly(
+    prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS, *, generic: bool = False
+) -> str:
+    """The text of a .S file. Products of `karatsuba_limbs` limbs and more use Karatsuba's method.
+
+    `generic` ignores the shape of p, to measure what that shape is worth.
+    """
+    modulus = (None if generic else sparse_modulus(p)) or Modulus(p)
+    name, parts = f"{prefix}_kernel", Parts(prefix, modulus, karatsuba_limbs)
     routines = [
         *_products(name, modulus, parts),
         linear.add(f"{name}_add", modulus),

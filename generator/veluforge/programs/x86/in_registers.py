@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from veluforge.programs.assembly.modulus import Modulus
-from veluforge.programs.x86.linear import ADD, carry_word, reduce_once
+from veluforge.programs.assembly.sparse import SparseModulus
+from veluforge.programs.x86.linear import ADD, SUBTRACT, Chain, carry_word, reduce_once
 from veluforge.programs.x86.modulus import (
     BIAS,
     MONTGOMERY_FACTOR,
+    P_HIGH,
+    P_LOW,
     R_MINUS_P,
     RECIPROCAL,
     WORD_INVERSE,
@@ -14,6 +17,9 @@ from veluforge.programs.x86.modulus import (
     P,
 )
 from veluforge.programs.x86.routine import Limbs, Routine
+
+# Up to here a dense folding row is quicker than a sparse row that must wait for its multiplier.
+_MOST_LIMBS_BOUND_BY_LATENCY = 6
 
 
 def fits(modulus: Modulus) -> bool:
@@ -30,7 +36,6 @@ def mul(name: str, modulus: Modulus) -> Routine:
         code.emit("mov", spilled, "rdi")
         code.release("rdi")
     window: list[str] = []
-    folds = modulus.folds_in_product
     for i in range(n):
         code.comment(f"round {i}")
         code.emit("mov", "rdx", b[i])
@@ -39,7 +44,7 @@ def mul(name: str, modulus: Modulus) -> Routine:
         add_row(code, window, a.first(n))
         if not i and not modulus.has_spare_bit:
             window.append(_zero_register(code))
-        (_folding_row if i < folds else _montgomery_row)(code, window, n)
+        _divide_by_word(code, window, modulus, folding=i < modulus.folds_in_product)
     code.release(a.base, b.base)
     out = Limbs(code.hold(spilled) if spilled else "rdi")
     reduce_once(code, out, window[:n], None if modulus.has_spare_bit else window[n])
@@ -60,7 +65,7 @@ def sqr(name: str, modulus: Modulus) -> Routine:
         del window[:2]
     window = double_and_add_squares(code, square, a, n, keep=n)
     code.release("rsi")
-    _reduce_rows(code, window, modulus.folds_in_square)
+    _reduce_rows(code, window, modulus, modulus.folds_in_square)
     for i, limb in enumerate(window):
         code.emit(ADD[i > 0], limb, square[n + i])
     reduce_once(code, Limbs("rdi"), window, None if modulus.has_spare_bit else carry_word(code))
@@ -91,7 +96,7 @@ def acc_reduce(name: str, modulus: Modulus) -> Routine:
     n = modulus.limbs
     total = Limbs("rsi")
     window = [code.hold(limb) for limb in total.first(n)]
-    _reduce_rows(code, window, modulus.folds_in_sum)
+    _reduce_rows(code, window, modulus, modulus.folds_in_sum)
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     window.append(_zero_register(code))
     for i, limb in enumerate(window):
@@ -203,11 +208,62 @@ def _folding_row(code: Routine, window: list[str], n: int) -> None:
     add_row(code, window, WORD_INVERSE.first(n))
 
 
-def _reduce_rows(code: Routine, window: list[str], folds: int) -> None:
+def _sparse_row(code: Routine, window: list[str], modulus: SparseModulus) -> None:
+    """A Montgomery row without the gap's products. For low = -1 the multiplier is the lowest limb."""
+    code.emit("mov", "rdx", window[0])
+    if modulus.low == -1:
+        code.release(window.pop(0))
+        _add_high_part(code, window, modulus, modulus.gap - 1)
+        return
+    code.emit("imul", "rdx", MONTGOMERY_FACTOR[0])
+    _add_high_part(code, window, modulus, modulus.gap)
+    _combine_product(code, window, P_LOW, ADD if modulus.low > 0 else SUBTRACT)
+    code.release(window.pop(0))
+
+
+def _add_high_part(code: Routine, window: list[str], modulus: SparseModulus, start: int) -> None:
+    """window += rdx·high, from limb `start` on."""
+    upper = window[start:]
+    if modulus.high_limbs > 1:
+        add_row(code, upper, P_HIGH.first(modulus.high_limbs))
+    elif modulus.high_limbs == 1:
+        _combine_product(code, upper, P_HIGH[0], ADD)
+    elif upper:
+        for i, limb in enumerate(upper):
+            code.emit(ADD[i > 0], limb, 0 if i else "rdx")
+    else:
+        upper.append(code.hold("rdx"))
+    window[start:] = upper
+
+
+def _combine_product(code: Routine, window: list[str], factor: str, chain: Chain) -> None:
+    """window ±= rdx·factor, on one carry chain. A sum may grow from one limb to two."""
+    low, high = code.take(), code.take()
+    code.emit("mulx", high, low, factor)
+    code.emit(chain[0], window[0], low)
+    if len(window) == 1:
+        code.emit("adc", high, 0)
+        window.append(high)
+    else:
+        for i, limb in enumerate(window[1:]):
+            code.emit(chain[1], limb, 0 if i else high)
+        code.release(high)
+    code.release(low)
+
+
+def _divide_by_word(code: Routine, window: list[str], modulus: Modulus, *, folding: bool) -> None:
+    if not isinstance(modulus, SparseModulus):
+        (_folding_row if folding else _montgomery_row)(code, window, modulus.limbs)
+    elif folding and modulus.low != -1 and modulus.limbs <= _MOST_LIMBS_BOUND_BY_LATENCY:
+        _folding_row(code, window, modulus.limbs)
+    else:
+        _sparse_row(code, window, modulus)
+
+
+def _reduce_rows(code: Routine, window: list[str], modulus: Modulus, folds: int) -> None:
     code.comment("divide the low half by R modulo p")
-    n = len(window)
-    for i in range(n):
-        (_folding_row if i < folds else _montgomery_row)(code, window, n)
+    for i in range(modulus.limbs):
+        _divide_by_word(code, window, modulus, folding=i < folds)
 
 
 def _zero_register(code: Routine) -> str:

@@ -9,3 +9,6 @@ BIAS = Limbs("rip+.Lbias")
 MONTGOMERY_FACTOR = Limbs("rip+.Lmontgomery_factor")  # -1/p mod 2^128
 RECIPROCAL = Limbs("rip+.Lreciprocal")[0]
 ZERO = Limbs("rip+.Lzero")[0]
+# Of a sparse modulus only. The second is the absolute value.
+P_HIGH = Limbs("rip+.Lp_high")
+P_LOW = Limbs("rip+.Lp_low")[0]

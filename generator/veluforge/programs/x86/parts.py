@@ -1,23 +1,37 @@
 """The plain-integer subroutines of large fields: schoolbook strips, or Karatsuba over smaller parts."""
 
+from veluforge.programs.assembly.modulus import Modulus
 from veluforge.programs.assembly.parts import Kind, PartSet
-from veluforge.programs.x86 import strips
+from veluforge.programs.assembly.sparse import SparseModulus
+from veluforge.programs.x86 import sparse_strips, strips
 from veluforge.programs.x86.linear import ADD, SUBTRACT, carry_word, stream
 from veluforge.programs.x86.modulus import ZERO, P
 from veluforge.programs.x86.routine import Limbs, Routine
 
 
 class Parts(PartSet):
-    def __init__(self, prefix: str, karatsuba_limbs: int) -> None:
+    def __init__(self, prefix: str, modulus: Modulus, karatsuba_limbs: int) -> None:
         super().__init__(prefix, karatsuba_limbs, ("rdi", "rsi", "rdx"))
+        self._sparse = modulus if isinstance(modulus, SparseModulus) else None
 
     def write(self, name: str, contract: str, kind: Kind, size: int, *, split: bool) -> str:
         code = Routine(name, contract, busy=("rdi", "rsi"), exported=False)
-        if split:
+        if kind == "redc" and self._sparse and not (split and self._splitting_pays(size, self._sparse.gap)):
+            sparse_strips.redc(code, size, self._sparse)
+        elif split:
             {"mul": self._split_mul, "sqr": self._split_sqr, "redc": self._split_redc}[kind](code, size)
         else:
             {"mul": strips.mul, "sqr": strips.sqr, "redc": strips.redc}[kind](code, size)
         return code.text()
+
+    def _splitting_pays(self, size: int, gap: int) -> bool:
+        """Whether a sparse reduction takes fewer word products by halves, which skip less of the gap."""
+        half = size // 2
+        return 2 * (half * max(half - gap, 0) + self._products(half)) < size * (size - gap)
+
+    def _products(self, size: int) -> int:
+        """The cost of a product, with Karatsuba's additions counted as the products that take as long."""
+        return size * size if size < self._threshold else 3 * self._products((size + 1) // 2) + 6 * size
 
     def _split_mul(self, code: Routine, size: int) -> None:
         """a0·b1 + a1·b0 = a0·b0 + a1·b1 − (a0 − a1)(b0 − b1)"""

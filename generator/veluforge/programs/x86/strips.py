@@ -12,7 +12,7 @@ from veluforge.programs.x86.routine import Limbs, Routine
 def mul(code: Routine, size: int) -> None:
     out, a, b = Limbs("rdi"), Limbs("rsi"), Limbs(code.hold("rdx"))
     for start, width in strip_blocks(size):
-        strip = _Strip(code, width, size)
+        strip = Strip(code, width, unrolled=size <= MOST_LIMBS_UNROLLED)
         rest = out + start + 1
         code.emit("mov", "rdx", b[0])
         strip.first_row(a + start, out[start] if start else None, out[start])
@@ -23,7 +23,7 @@ def mul(code: Routine, size: int) -> None:
 def sqr(code: Routine, size: int) -> None:
     out, a = Limbs("rdi"), Limbs("rsi")
     for start, width in strip_blocks(size):
-        strip = _Strip(code, width, size)
+        strip = Strip(code, width, unrolled=size <= MOST_LIMBS_UNROLLED)
         strip.clear()
         block, target = a + start, out + 2 * start
         for j in range(1, width):
@@ -50,7 +50,7 @@ def redc(code: Routine, size: int) -> None:
         source, modulus = work, Limbs("rsi")
     for start, width in strip_blocks(size):
         target = Limbs("rdi") if start + width == size else work + start + width
-        strip = _Strip(code, width, size)
+        strip = Strip(code, width, unrolled=size <= MOST_LIMBS_UNROLLED)
         strip.load(source + start)
         strip.reducing_rows(factors + start)
         strip.rows(factors + start, modulus + width, size - width, source + start + width, target)
@@ -58,13 +58,13 @@ def redc(code: Routine, size: int) -> None:
         source = work
 
 
-class _Strip:
+class Strip:
     """A window of registers that slides up one limb with each row, so that every row is the same code."""
 
-    def __init__(self, code: Routine, width: int, size: int) -> None:
+    def __init__(self, code: Routine, width: int, *, unrolled: bool) -> None:
         code.comment(f"a strip of {width} limbs")
         self._code = code
-        self._unrolled = size <= MOST_LIMBS_UNROLLED
+        self._unrolled = unrolled
         self._low, self._leaving, self._index = code.take(), code.take(), code.take()
         self._window = [code.take() for _ in range(width)]
 

@@ -1,0 +1,47 @@
+"""The suite that measures what the shape of a prime is worth: our assembly with and without it."""
+
+import ctypes
+import random
+from collections.abc import Iterator
+
+from bench.rows import Row, UnavailableError, at_least, speed_up
+from bench.setting import Setting
+from veluforge.cpu import host_cpu
+from veluforge.errors import CheckError
+from veluforge.programs.x86 import kernel_assembly
+from veluforge.spec import read_spec
+from veluforge.timing.harness import Calls, compiled
+
+_PRIMES = ("5*2^248-1", "65*2^376-1", "27*2^500-1", "15*2^1004-1", "51*2^2026-1", "2^255-19", "2^500+55")
+_WITH_GOALS = ("5*2^248-1", "27*2^500-1")
+# The kernels are hidden symbols.
+_ADDRESSES = """
+void timed_kernel_mul(void), timed_kernel_sqr(void);
+void (*const mul)(void) = timed_kernel_mul, (*const sqr)(void) = timed_kernel_sqr;
+"""
+
+
+def sparse_primes(setting: Setting) -> Iterator[Row]:
+    """c*2^f - 1 and 2^f + d, beside our generic assembly for the same prime"""
+    if host_cpu().architecture != "x86_64" or host_cpu().lack_for_assembly():
+        raise UnavailableError("the sparse reductions need x86-64 with BMI2 and ADX")
+    for expression in _PRIMES:
+        p = read_spec(expression).p
+        for name, words in (("mul", "multiplication"), ("sqr", "squaring")):
+            samples = setting.measure({kind: chain(p, name, generic=kind) for kind in (False, True)})
+            has_goal = name == "mul" and expression in _WITH_GOALS
+            goals = {setting.backend: at_least(1.3)} if has_goal else {}
+            yield speed_up(f"{words}, {expression}", samples[False], "generic", samples[True], goals)
+
+
+def chain(p: int, name: str, *, generic: bool) -> Calls:
+    """Dependent calls of the kernel `mul` or `sqr`, checked against Python's integers."""
+    dll = compiled({"kernels.S": kernel_assembly("timed", p, generic=generic), "addresses.c": _ADDRESSES})
+    limbs, rng = (p.bit_length() + 63) // 64, random.Random(0)
+    a, b = rng.randrange(p), rng.randrange(p)
+    x, y = ((ctypes.c_uint64 * limbs).from_buffer_copy(n.to_bytes(8 * limbs, "little")) for n in (a, b))
+    calls = Calls((ctypes.c_void_p.in_dll(dll, name), x, x, y))
+    calls(1)
+    if ((int.from_bytes(bytes(x), "little") << 64 * limbs) - a * (b if name == "mul" else a)) % p:
+        raise CheckError(f"the kernel {name} gave a wrong Montgomery product")
+    return calls

@@ -107,6 +107,18 @@ def test_the_methods_agree_at_full_size(degree):
     steps_agree(library("crs-500"), degree, 2)
 
 
+@pytest.mark.slow
+def test_the_methods_agree_over_a_prime_of_no_special_form():
+    p, trace = 3990838394187339929534246675572349036353, 82035941852214483986
+    lib = library(
+        Spec("crs-132", p, family="crs", start_a=11, trace=trace, degrees_below=200), flavour="checked"
+    )
+    cheap = [degree for degree, ways in lib.directions.items() if min(w.extension or 99 for w in ways) < 20]
+    assert max(cheap) > 100
+    for degree in cheap:
+        steps_agree(lib, degree, 2)
+
+
 @pytest.mark.parametrize("degree", [71, slow(197)])
 def test_degrees_that_divide_the_trace(degree):
     lib = library("crs-500")
@@ -133,7 +145,7 @@ def test_degrees_that_share_a_scalar_multiplication():
     assert lib.action(lib.start_A, exponents) == a
 
 
-@pytest.mark.parametrize(("p", "a"), [(1009, 21), slow(4099, 7), slow(103, 5)])
+@pytest.mark.parametrize(("p", "a"), [(853, 21), slow(2053, 7), slow(103, 5)])
 def test_every_curve_over_a_small_field(p, a):
     """Here Elkies's formulas degenerate now and then. That must give an error, and never a wrong curve."""
     lib = small_library(p, a)
@@ -196,7 +208,7 @@ def test_the_exchange(toy):
 
 
 def test_a_seed_gives_a_uniform_key_of_a_lopsided_space():
-    lib = small_library(1009, 21)
+    lib = small_library(853, 21)
     seed = bytes(range(32))
     stream = (byte for byte in hashlib.shake_256(b"veluforge keygen" + seed).digest(200) if byte <= 203)
     expected = {degree: next(stream) - 200 for degree in lib.degrees}

@@ -3,6 +3,7 @@
 #define VELUFORGE_CRS_ELKIES_H
 
 #include "eigenvalue.h"
+#include "graeffe.h"
 #include "kernel_polynomial.h"
 
 typedef struct {
@@ -27,15 +28,19 @@ static uint64_t elkies_bytes(size_t l)
     scratch memory = MEASURING;
     poly_tools tools = elkies_walk_in(&memory, l).tools;
     uint64_t roots = most(x_to_the_p_bytes(&tools, l), x_to_the_p_bytes(&tools, l + 1));
-    return memory.used + 4 * elements_bytes(l + 2) + most(roots, eigenvalue_test_bytes(&tools, l / 2));
+    return memory.used + 4 * elements_bytes(l + 2) +
+           most(roots + near_power_bytes(l + 1), eigenvalue_test_bytes(&tools, l / 2));
 }
 
 /* The roots of f in F_p, which must be just `count`, 1 or 2. */
 static int find_roots(fp *roots, size_t count, const fp *f, size_t n, const poly_tools *tools, scratch memory)
 {
     fp *power = TAKE(&memory, fp, n);
-    x_to_the_p(power, f, n, tools, memory);
-    poly g = linear_factors(f, n, power, memory);
+    poly g = TWO_POWER ? near_power_factors(f, n, tools, memory) : (poly){NULL, 0};
+    if (g.length != count + 1) {
+        x_to_the_p(power, f, n, tools, memory);
+        g = linear_factors(f, n, power, memory);
+    }
     if (g.length != count + 1)
         return ERROR_METHOD;
     fp_neg(roots, &g.at[count - 1]);

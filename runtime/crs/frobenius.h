@@ -13,10 +13,12 @@
 /* Beyond this, the levels hold coefficients, which are smaller but must be transformed again. */
 #define MOST_SPECTRA_BYTES (UINT64_C(320) << 20)
 
+/* A transform pays for its padding, so it wins later just above a power of two. */
 static inline int keeps_spectra(const poly_tools *tools, size_t n)
 {
-    return uses_transform(tools, 2 * n) &&
-           FP_BITS * spectrum_bytes(2 * power_of_two_from(n)) <= MOST_SPECTRA_BYTES;
+    uint64_t length = power_of_two_from(n);
+    return uses_transform(tools, (size_t)(3 * (uint64_t)n * n / (4 * length))) &&
+           FP_BITS * spectrum_bytes(2 * length) <= MOST_SPECTRA_BYTES;
 }
 
 static inline uint64_t level_bytes(const poly_tools *tools, size_t n)

@@ -49,7 +49,7 @@ OUT_OF_LINE void fp_div_word(fp *r, const fp *a, uint64_t word)
 static poly_tools tools_in(scratch *memory, size_t length)
 {
     poly_tools tools = {CROSSOVERS, 0, NULL};
-    if (!uses_transform(&tools, 2 * length)) {
+    if (!uses_transform(&tools, length)) {
         tools.transform_from = 0;
         return tools;
     }

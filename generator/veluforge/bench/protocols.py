@@ -83,4 +83,9 @@ def _bsidh_operations(subject: Subject) -> Iterator[tuple[str, Operation]]:
         yield f"B-SIDH (broken in 2022), {side} side, three points", partial(exchange, side)
 
 
-_OPERATIONS = {"csidh": _class_group_operations, "csurf": _class_group_operations, "bsidh": _bsidh_operations}
+_OPERATIONS = {
+    "csidh": _class_group_operations,
+    "csurf": _class_group_operations,
+    "crs": _class_group_operations,
+    "bsidh": _bsidh_operations,
+}

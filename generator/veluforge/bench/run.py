@@ -6,6 +6,7 @@ import gmpy2
 
 from veluforge.bench import isogenies
 from veluforge.bench.fields import measure_fields
+from veluforge.bench.ordinary import measure_ordinary
 from veluforge.bench.prediction import PAPER_SPEED_UPS, predict
 from veluforge.bench.protocols import measure_protocols
 from veluforge.bench.subject import Row, Subject
@@ -29,6 +30,8 @@ _SHARES = {
     "protocols": 0.25,
     "tests": 0.2,
 }
+# Ordinary curves take this much more.
+_ORDINARY_SHARE = 1
 
 
 def run_benchmark(
@@ -77,6 +80,9 @@ def run_benchmark(
     progress("protocols")
     report["protocols"] = measure_protocols(subject, share["protocols"])
     report["supersingularity"] = measure_supersingularity(subject, share["tests"])
+    if library.family == "crs":
+        progress("the parts of steps")
+    report |= measure_ordinary(subject, _ORDINARY_SHARE * seconds)
     return report | {"skipped": subject.skipped}
 
 

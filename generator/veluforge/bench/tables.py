@@ -26,7 +26,7 @@ def introduction(report: Row) -> str:
 
 
 def tables(report: Row) -> list[Table]:
-    every = (_fields, _isogenies, _predictions, _protocols, _supersingularity, _skipped)
+    every = (_fields, _isogenies, _predictions, _protocols, _supersingularity, _powers, _multiples, _skipped)
     return [table for make in every if (table := make(report)).rows]
 
 
@@ -119,6 +119,27 @@ def _supersingularity(report: Row) -> Table:
     return Table(
         "Supersingularity tests", ("test", "key", "ticks", "products", "stack bytes", "heap bytes"), rows
     )
+
+
+def _powers(report: Row) -> Table:
+    return _beside_peers("X^p modulo a polynomial", "degree", report["x_to_the_p"])
+
+
+def _multiples(report: Row) -> Table:
+    return _beside_peers(
+        "Scalar multiplication over F_(p^d), by a scalar as long as p", "d", report["extension_xmul"]
+    )
+
+
+def _beside_peers(title: str, first: str, rows: Sequence[Row]) -> Table:
+    peers = [name for name in rows[0]["ticks"] if name != "ours"] if rows else []
+    lines = []
+    for row in rows:
+        ours, line = row["ticks"]["ours"], [row["degree"], with_quartiles(row["ticks"]["ours"])]
+        for theirs in (row["ticks"][name] for name in peers):
+            line += [with_quartiles(theirs), f"{theirs['median'] / ours['median']:.2f}"]
+        lines.append(line)
+    return Table(title, (first, "ticks", *(cell for name in peers for cell in (name, "gain"))), lines)
 
 
 def _skipped(report: Row) -> Table:

@@ -95,8 +95,8 @@ class CrsLibrary(Library):
 
     def make_tables(
         self, degrees: Iterable[SupportsIndex] | None = None, progress: Progress | None = None
-    ) -> None:
-        """Makes those that Elkies steps lack, by default for the whole key space. Other calls do so unasked.
+    ) -> dict[int, bytes]:
+        """The tables of Elkies steps, by default for the whole key space. Other calls make them unasked.
 
         `progress` gets the share of the work that is done.
         """
@@ -106,7 +106,7 @@ class CrsLibrary(Library):
             )
         else:
             wanted = [self._directions_of(degree)[0].degree for degree in degrees]
-        self._tables.pointers(wanted, progress)
+        return self._tables.get(wanted, progress)
 
     def keygen(self, seed: Bytes | None = None, threads: SupportsIndex = 1) -> tuple[bytes, bytes]:
         """A uniform private key and its public key. The same 32-byte seed always gives the same pair."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from veluforge.binding.native import Native, require
+from veluforge.binding.progress import run_with_progress
 from veluforge.files import write_atomically
 from veluforge.resources import cache_directory
 
@@ -20,7 +21,6 @@ _FORMAT = "weber-1"
 _DIGEST_BYTES = 32
 # About two seconds. Longer work says on standard error how far it is.
 _QUIET_PRODUCTS = 3 * 10**9
-_Hook = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_uint64)
 
 
 class Tables:
@@ -42,12 +42,16 @@ class Tables:
         self, degrees: Iterable[int], progress: Progress | None = None
     ) -> "ctypes.Array[ctypes.c_char_p]":
         """The `tables` argument of a C call that takes Elkies steps of these degrees."""
+        return self._array(self.get(degrees, progress))
+
+    def get(self, degrees: Iterable[int], progress: Progress | None = None) -> dict[int, bytes]:
+        """Degrees without Elkies steps are left out."""
         wanted = {degree for degree in degrees if self.size(degree)}
         if wanted - self._held.keys():
             with self._lock:
                 if lacking := [d for d in sorted(wanted) if d not in self._held and not self._read(d)]:
                     self._make(lacking, progress)
-        return self._array({degree: self._held[degree] for degree in wanted})
+        return {degree: self._held[degree] for degree in sorted(wanted)}
 
     def _array(self, tables: dict[int, Any]) -> "ctypes.Array[ctypes.c_char_p]":
         degrees = self._native.manifest.degrees
@@ -76,27 +80,12 @@ class Tables:
             progress = _in_tenths(f"{native.manifest.name}: modular polynomials up to degree {degrees[-1]}")
         buffers = {degree: ctypes.create_string_buffer(self.size(degree)) for degree in degrees}
         tables = self._array({degree: ctypes.addressof(buffer) for degree, buffer in buffers.items()})
-        failures: list[BaseException] = []
-
-        def call(context: Any) -> int:
-            cancelled = _Hook(context.contents.progress) if context.contents.progress else None
-
-            def hook(user: int, done: int, total: int) -> int:
-                try:
-                    if progress:
-                        progress(done / total)
-                except BaseException as failure:  # it cannot pass through C
-                    failures.append(failure)
-                return bool(failures or (cancelled and cancelled(user, done, total)))
-
-            held = _Hook(hook)
-            if progress:
-                context.contents.progress = ctypes.cast(held, ctypes.c_void_p)
-            return int(native.make_tables(context, tables))
-
-        status = native.run(call, products)
-        if failures:
-            raise failures[0]
+        status = run_with_progress(
+            native,
+            lambda context: native.make_tables(context, tables),
+            products,
+            lambda done, total: progress(done / total) if progress else None,
+        )
         require(status, "the modular polynomials")
         for degree in degrees:
             table = self._held[degree] = buffers.pop(degree).raw

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from veluforge.cli.console import BackendOption, SpecArgument, say, spec_from
+from veluforge.cli.crs import print_bounds
 from veluforge.library.request import make_request
 
 
@@ -42,6 +43,8 @@ def tune_command(
     )
     use = "Pass it to `build --tuning`." if output else "`build` and `load` use it from now on."
     print(f"The record is {outcome.path}. {use}")
+    if outcome.record.step_ticks and request.spec.family == "crs":
+        print_bounds(make_request(request.spec, backend, tuning=outcome.path), None)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def start_curve(spec: Spec, family: str) -> int | None:
         if not _fits_trace(p, a, spec.trace):
             hint = "its sign is wrong" if _fits_trace(p, a, -spec.trace) else "it is p + 1 - #E(F_p)"
             raise SpecError(f"trace is not the trace of the curve with this start_A; {hint}")
-    elif family != "field" and not _fits_trace(p, a, 0):
+    elif family not in ("field", "crs") and not _fits_trace(p, a, 0):
         raise SpecError(f"start_A gives an ordinary curve, but the {family} family needs a supersingular one")
     if family == "csidh" and gmpy2.legendre(a * a - 4, p) == 1:
         raise SpecError("start_A is on the surface, but csidh keys are on the floor; leave start_A out")

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from veluforge.parameters.frobenius import eigenvalues, extension_trace
 from veluforge.plan.costs import tick_costs
-from veluforge.plan.crs_model import StepCost, StepModel
+from veluforge.plan.crs_model import StepModel
 from veluforge.plan.planner import Plan
+from veluforge.plan.steps import StepCosts
 from veluforge.status import MAX_DEGREE, StepMethod
 
 MAX_EXTENSION = 50
@@ -23,7 +24,7 @@ class Direction:
     eigenvalue: int
     other: int  # the eigenvalue of the opposite direction
     extension: int | None  # the least d with eigenvalue^d = ±1, if torsion steps can work in F_(p^d)
-    costs: dict[StepMethod, StepCost]  # modelled, for each method that is available
+    costs: StepCosts  # in ticks: of each method that was timed, or else of each that is available
     method: StepMethod  # AUTO if none is
     bound: int
 
@@ -39,10 +40,10 @@ class WalkPlan:
 def plan_walk(plan: Plan) -> WalkPlan:
     parameters, space = plan.parameters, plan.key_space
     assert parameters.trace is not None and space
-    model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.bits)
+    model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.p)
     capacities = sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
     greatest = max(0, min(MAX_ELKIES_DEGREE, parameters.p - 1 - _ELKIES_MARGIN))
-    tuned = plan.record.step_methods if plan.record else {}
+    tuned = plan.record.step_ticks if plan.record else {}
 
     def direction(degree: int, eigenvalue: int, other: int, bound: int) -> Direction:
         orders = range(1, capacities[-1] + 1 if degree <= MAX_DEGREE else 0)
@@ -53,9 +54,10 @@ def plan_walk(plan: Plan) -> WalkPlan:
         if extension:
             projections = int(shares_group(degree, eigenvalue, other, extension))
             costs[StepMethod.TORSION] = model.torsion(degree, extension, projections)
-        method = tuned.get(degree, {}).get(eigenvalue)
-        if method is None or method not in costs:
-            method = cheapest(costs, bound)
+        # The tuner leaves out a method that is far behind, so timings replace the model's figures as a whole.
+        timed = {m: cost for m, cost in tuned.get(degree, {}).get(eigenvalue, {}).items() if m in costs}
+        costs = timed or costs
+        method = cheapest(costs, bound)
         return Direction(degree, eigenvalue, other, extension, costs, method, bound)
 
     none = (0,) * len(space.bounds)
@@ -67,7 +69,7 @@ def plan_walk(plan: Plan) -> WalkPlan:
     return WalkPlan(tuple(directions), tuple(capacities), greatest, model)
 
 
-def cheapest(costs: dict[StepMethod, StepCost], bound: int) -> StepMethod:
+def cheapest(costs: StepCosts, bound: int) -> StepMethod:
     """For a typical run of up to `bound` steps."""
     return min(costs, key=lambda method: costs[method].of(bound // 2 + 1), default=StepMethod.AUTO)
 

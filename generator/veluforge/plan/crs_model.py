@@ -6,26 +6,41 @@ from dataclasses import dataclass
 from veluforge.plan.costs import Costs
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.polynomial_model import PolynomialModel
-from veluforge.plan.steps import Crossovers
+from veluforge.plan.steps import Crossovers, StepCost
 
 # Products in a step of Montgomery's ladder.
 _LADDER_STEP = 9
+_LARGEST_NEAR_EXPONENT = 1 << 12
 
 
 @dataclass(frozen=True)
-class StepCost:
-    """Of a run of steps in one direction: `first` once, and `each` for every step."""
+class NearPower:
+    """p − 1 = 2^twos − exponent, for runtime/crs/graeffe.h."""
 
-    first: float
-    each: float
+    twos: int
+    exponent: int
+    share: float  # of the cost of X^p
 
-    def of(self, count: int) -> float:
-        return self.first + count * self.each if count else 0
+
+def near_power(p: int) -> NearPower | None:
+    """None unless p is close enough to a power of two for that to pay."""
+    from sympy.ntheory import factorint
+
+    twos = min((p.bit_length() - 1, p.bit_length()), key=lambda k: abs(2**k + 1 - p))
+    exponent = 2**twos + 1 - p
+    if not 0 < abs(exponent) <= _LARGEST_NEAR_EXPONENT:
+        return None
+    # In Graeffe's steps, of which X^p costs two a bit.
+    powers = factorint(abs(exponent)).items()
+    steps = twos + sum(count * (1 if prime == 2 else 4 * prime + 12) for prime, count in powers)
+    share = steps / (2 * p.bit_length())
+    return NearPower(twos, exponent, share) if share < 1 else None
 
 
 class StepModel:
-    def __init__(self, costs: Costs, crossovers: Crossovers, bits: int) -> None:
-        self._costs, self._crossovers, self._bits = costs, crossovers, bits
+    def __init__(self, costs: Costs, crossovers: Crossovers, p: int) -> None:
+        self._costs, self._crossovers, self._bits = costs, crossovers, p.bit_length()
+        self.near_power = near_power(p)
         self._polynomials = PolynomialModel(costs, crossovers)
         self._isogenies = IsogenyModel(costs, crossovers)
 
@@ -38,7 +53,8 @@ class StepModel:
             scalar = min(eigenvalue, other, degree - eigenvalue, degree - other)
             products = _LADDER_STEP * math.log2(scalar) + (1.3 * self._bits) * (eigenvalue + other == degree)
             test = self._x_to_the_p(half) + 2.7 * products * self._polynomials.mul(half, half)
-        return StepCost(kernel / 2 + test, self._x_to_the_p(degree) + euclid + kernel)
+        roots = self._x_to_the_p(degree) * (self.near_power.share if self.near_power else 1)
+        return StepCost(kernel / 2 + test, roots + euclid + kernel)
 
     def torsion(self, degree: int, extension: int, projections: int) -> StepCost:
         """A round that serves this degree alone."""
@@ -68,9 +84,9 @@ class StepModel:
 
     def _x_to_the_p(self, n: int) -> float:
         costs = self._costs
-        if 2 * n < self._crossovers.transform_from:
+        levels = (n - 1).bit_length()
+        if 3 * n * n // (4 << levels) < self._crossovers.transform_from:
             half = n // 2 + 1
             return self._bits * (3.3 * self._polynomials.mul(half, half) - 1.3 * n * costs.acc_reduce)
-        levels = (n - 1).bit_length()
         transforms = (3 * levels + 1) * costs.butterfly + 3 * costs.pointwise
         return self._bits * (4 * n * costs.residues + (1 << levels) * transforms)

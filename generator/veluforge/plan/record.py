@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from veluforge.errors import InputError
-from veluforge.plan.steps import NEVER, Crossovers, Steps
+from veluforge.plan.steps import NEVER, Crossovers, StepCost, StepCosts, Steps
 from veluforge.spec.wording import quoted, suggestion
 from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method, StepMethod
 
@@ -41,8 +41,8 @@ class Record:
     inversion: str | None = None
     legendre: str | None = None
     fields: Mapping[str, FieldRecord] = field(default_factory=dict)
-    # For ordinary curves: by degree, the faster method for each eigenvalue.
-    step_methods: Mapping[int, Mapping[int, StepMethod]] = field(default_factory=dict)
+    # For ordinary curves: by degree and then by eigenvalue, what each method took.
+    step_ticks: Mapping[int, Mapping[int, StepCosts]] = field(default_factory=dict)
 
     def to_json(self) -> str:
         document = {"format": FORMAT, **vars(self), "p": hex(self.p)}
@@ -59,10 +59,13 @@ class Record:
             }
             for name, tuned in sorted(self.fields.items())
         }
-        if methods := document.pop("step_methods"):
-            document["step_methods"] = {
-                str(degree): {str(value): method.name.lower() for value, method in sorted(by_value.items())}
-                for degree, by_value in sorted(methods.items())
+        if timed := document.pop("step_ticks"):
+            document["step_ticks"] = {
+                str(degree): {
+                    str(value): {method.name.lower(): asdict(cost) for method, cost in sorted(costs.items())}
+                    for value, costs in sorted(by_value.items())
+                }
+                for degree, by_value in sorted(timed.items())
             }
         return json.dumps(document, indent=1) + "\n"
 
@@ -89,7 +92,7 @@ def parse_record(content: bytes) -> Record:
             f"its format is {quoted(str(document['format']))}; this release reads format {FORMAT}"
         )
     required = ("format", "p", "cpu", "compiler", "backend")
-    optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields", "step_methods")
+    optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields", "step_ticks")
     _table(document, "the record", required, optional)
     try:
         p = int(document["p"], 16)
@@ -110,15 +113,22 @@ def parse_record(content: bytes) -> Record:
             name: _field(part)
             for name, part in _table(document.get("fields", {}), "fields", (), FIELDS).items()
         },
-        step_methods=_step_methods(document.get("step_methods", {})),
+        step_ticks=_step_ticks(document.get("step_ticks", {})),
     )
 
 
-def _step_methods(document: object) -> dict[int, dict[int, StepMethod]]:
+def _step_ticks(document: object) -> dict[int, dict[int, StepCosts]]:
+    def cost(entry: object) -> StepCost:
+        table = _table(entry, "a step's ticks", ("first", "each"), ())
+        return StepCost(_number(table["first"], "first", 0, 2**62), _number(table["each"], "each", 1, 2**62))
+
     return {
         degree: {
-            value: StepMethod[_choice(method, "a step's method", ("torsion", "elkies")).upper()]
-            for value, method in _numbered(by_value, "an eigenvalue", 1, degree - 1).items()
+            value: {
+                StepMethod[method.upper()]: cost(entry)
+                for method, entry in _table(costs, "a step's methods", (), ("torsion", "elkies")).items()
+            }
+            for value, costs in _numbered(by_value, "an eigenvalue", 1, degree - 1).items()
         }
         for degree, by_value in _numbered(document, "a degree", 3, MAX_DEGREE).items()
     }

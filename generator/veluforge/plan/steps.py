@@ -1,8 +1,9 @@
 """How one isogeny is computed. The runtime's `steps` has the same fields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from veluforge.status import MAX_STEPS, Method
+from veluforge.status import MAX_STEPS, Method, StepMethod
 
 NEVER = 2 * MAX_STEPS
 
@@ -29,3 +30,17 @@ class Steps:
     def leftovers(self, degree: int) -> int:
         """#K"""
         return degree // 2 - 2 * self.i * self.j
+
+
+@dataclass(frozen=True)
+class StepCost:
+    """Of a run of steps in one direction on ordinary curves: `first` once, and `each` for every step."""
+
+    first: float
+    each: float
+
+    def of(self, count: int) -> float:
+        return self.first + count * self.each if count else 0
+
+
+StepCosts = Mapping[StepMethod, StepCost]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from veluforge.plan.crs import Direction, WalkPlan, plan_walk
 from veluforge.plan.planner import Plan
@@ -21,7 +22,9 @@ def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
     from veluforge.programs.torsion_groups import make_groups
 
     walk = plan_walk(plan)
-    round_trip = _round_trip(walk, plan.parameters.bits)
+    round_trip = _round_trip(
+        plan_walk(replace(plan, record=None)) if plan.record else walk, plan.parameters.bits
+    )
     values = {
         **common,
         "walk": walk,

@@ -43,6 +43,16 @@ class KeySpaceSpec:
         if (self.rule == "range") != (self.negative_bounds is not None):
             raise SpecError(f"key space {self.name}: the range rule takes negative_bounds, and no other does")
 
+    def to_toml(self) -> str:
+        lines = _assignments(
+            rule=self.rule,
+            bounds=self.bounds,
+            negative_bounds=self.negative_bounds,
+            batch_sizes=self.batch_sizes,
+            batch_bounds=self.batch_bounds,
+        )
+        return "\n".join([f"[key_spaces.{self.name}]", *lines, ""])
+
 
 @dataclass(frozen=True, repr=False)
 class Spec:
@@ -97,16 +107,7 @@ class Spec:
             start_A=self.start_a,
             trace=self.trace,
         )
-        for space in self.key_spaces:
-            lines += ["", f"[key_spaces.{space.name}]"]
-            lines += _assignments(
-                rule=space.rule,
-                bounds=space.bounds,
-                negative_bounds=space.negative_bounds,
-                batch_sizes=space.batch_sizes,
-                batch_bounds=space.batch_bounds,
-            )
-        return "\n".join(lines) + "\n"
+        return "\n".join(["\n".join(lines) + "\n", *(space.to_toml() for space in self.key_spaces)])
 
 
 def check_range(p: int) -> None:

@@ -52,6 +52,10 @@ def random_exponents(native: Native, rng: random.Random) -> dict[SupportsIndex, 
         else:
             least = 0 if space["rule"] == "nonnegative" else -bound
             exponents.append(rng.randrange(least, bound + 1, 2 if space["rule"] == "parity" else 1))
+    if space["rule"] == "range":
+        exponents = [
+            rng.randint(-down, up) for up, down in zip(space["bounds"], space["negative_bounds"], strict=True)
+        ]
     return dict(zip(native.manifest.degrees, exponents, strict=True))
 
 

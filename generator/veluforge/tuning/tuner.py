@@ -14,6 +14,7 @@ from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, record_path
 from veluforge.parameters import derive
 from veluforge.plan.costs import product_costs, tick_costs
+from veluforge.plan.crs import plan_walk
 from veluforge.plan.planner import Plan, isogeny_model, main_field, make_plan, odd_degrees
 from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
@@ -22,7 +23,7 @@ from veluforge.status import MAX_THREADS
 from veluforge.timing.counts import Counter
 from veluforge.timing.machine import available_cores
 from veluforge.timing.workloads import IsogenyRig, field_operation
-from veluforge.tuning import candidates, kernels
+from veluforge.tuning import candidates, crs, kernels
 from veluforge.tuning.degrees import TICKS_PER_SECOND, DegreeTuner
 from veluforge.tuning.judges import ByProducts, ByTime, Judge
 from veluforge.tuning.store import Store
@@ -114,7 +115,14 @@ class _Run:
             if field not in self.record.fields:
                 self._progress(f"polynomials over {field}", 0)
                 self._keep_field(field, FieldRecord(self._best_crossovers(field)))
+        if self.record.metric == "cycles" and self._plan.parameters.family == "crs":
+            self._time_steps()
         return self._tune_degrees(main_field(self._plan.parameters))
+
+    def _time_steps(self) -> None:
+        walk = plan_walk(self._plan)
+        for degree, costs in crs.time_degrees(self._native, walk, self.record.step_ticks, self._progress):
+            self._keep(replace(self.record, step_ticks={**self.record.step_ticks, degree: costs}))
 
     def _tune_field_code(self) -> None:
         plan = self._plan

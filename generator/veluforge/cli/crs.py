@@ -1,0 +1,76 @@
+"""The commands for ordinary curves: their tables, and bounds for their keys."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from veluforge.binding.crs import CrsLibrary
+from veluforge.binding.families import open_library
+from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
+from veluforge.errors import InputError
+from veluforge.files import write_atomically
+from veluforge.library.cache import cached_library
+from veluforge.library.request import Request, make_request
+from veluforge.spec import Spec
+
+
+def tables_command(
+    spec: SpecArgument,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Also write DEGREE.table here, for C programs.")
+    ] = None,
+    keyspace: KeyspaceOption = None,
+    backend: BackendOption = "auto",
+) -> None:
+    """Make the modular polynomials that a crs key space needs, ahead of their first use."""
+    lib = open_library(cached_library(make_request(_crs_spec(spec), backend, keyspace)))
+    assert isinstance(lib, CrsLibrary)
+    tables = lib.make_tables()
+    if output:
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+            for degree, table in tables.items():
+                write_atomically(output / f"{degree}.table", table)
+        except OSError as error:
+            raise InputError(f"cannot write the tables to {output}: {error.strerror}") from None
+    size, where = sum(map(len, tables.values())), f"in {output}" if output else "ready"
+    print(f"The {len(tables)} tables of {lib.name} are {where}: {size:,} bytes.")
+
+
+def bounds_command(
+    spec: SpecArgument,
+    bits: Annotated[
+        int | None, typer.Option(help="Reach 2^BITS keys [256, or half of p's bits if p is under 500].")
+    ] = None,
+    backend: BackendOption = "auto",
+    tuning: TuningOption = None,
+) -> None:
+    """Print the crs key space of a given size with the fastest actions, to add to the spec."""
+    print_bounds(make_request(_crs_spec(spec), backend, tuning=tuning or True), bits)
+
+
+def print_bounds(request: Request, bits: int | None) -> None:
+    from veluforge.library.build import plan_request
+    from veluforge.plan.crs_bounds import tuned_key_space
+    from veluforge.timing.wording import short
+
+    plan = plan_request(request)
+    space, ticks = tuned_key_space(plan, bits)
+    source = (
+        "the tuner's timings"
+        if plan.record and plan.record.step_ticks
+        else "the cost model (`tune` measures)"
+    )
+    say(f"Add this to the spec. By {source}, an action takes {short(ticks)} ticks on average.")
+    print(space.to_toml(), end="")
+
+
+def _crs_spec(argument: str) -> Spec:
+    spec = spec_from(argument)
+    if spec.family != "crs":
+        raise InputError(f"this command is for the crs family, and {spec.name} is not of it")
+    return spec
+
+
+COMMANDS = (tables_command, bounds_command)

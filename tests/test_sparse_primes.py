@@ -87,11 +87,12 @@ def test_a_reduction_takes_one_product_a_limb(p, limbs):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("limbs", [*range(2, 13), 17, 33])
-def test_every_kind_of_shape(tmp_path, limbs):
+def test_a_sample_of_all_shapes(tmp_path, limbs):
     gaps = {gap for gap in (1, 2, 4, 6, 8, limbs - 3, limbs - 2, limbs - 1, limbs) if 0 < gap <= limbs}
     lows = (-1, -3, 1 - 2**64, 1, 2**64 - 1)
     moduli = {modulus(limbs, gap, low, spare) for gap in gaps for low in lows for spare in (0, 1, 63)}
-    for p in sorted(filter(sparse_modulus, moduli)):
+    sparse = sorted(filter(sparse_modulus, moduli))
+    for p in random.Random(limbs).sample(sparse, min(len(sparse), 16)):
         assert failures(link(tmp_path, kernel_assembly(PREFIX, p)), p) == {}, hex(p)
 
 

@@ -2,10 +2,14 @@
 
 import json
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from veluforge.cli.console import JsonOption, SpecArgument, print_table, say, spec_from
 from veluforge.spec import builtin_names, read_spec
+
+if TYPE_CHECKING:
+    from veluforge.parameters import Parameters
 
 BSIDH_IS_BROKEN = (
     "B-SIDH was broken in 2022; the bsidh family is for benchmarks and research, not for secrets"
@@ -23,31 +27,46 @@ def list_command() -> None:
 
 
 def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
-    """Show a spec's prime and what follows from it."""
+    """Explain a spec's prime, and what can be generated for it here."""
+    from veluforge.library.offers import describe_backends
     from veluforge.parameters import derive, describe
 
     parameters = derive(spec_from(spec))
     if parameters.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
+    facts = describe(parameters) | describe_backends(parameters.p)
     if as_json:
-        print(json.dumps(describe(parameters), indent=2))
+        print(json.dumps(facts, indent=2))
         return
-    facts: list[tuple[str, object]] = [
-        ("name", parameters.name),
-        ("source", parameters.spec.source),
-        ("p", parameters.p),
-        ("size", f"{parameters.bits} bits in {parameters.limbs} limbs, {-parameters.bits % 64} spare"),
-        ("family", f"{parameters.family} (p = {parameters.p % 8} mod 8)"),
-        ("p + 1", _product(parameters.p_plus_1.powers, parameters.p_plus_1.cofactor)),
-        ("p - 1", _product(parameters.p_minus_1.powers, parameters.p_minus_1.cofactor)),
-        ("degrees", f"{len(parameters.degrees)}: {' '.join(map(str, parameters.degrees))}"),
-        ("start A", parameters.start_a),
-        *(("key space", f"{k.name}: {k.rule}, 2^{k.bits:.3f} keys") for k in parameters.key_spaces),
-    ]
-    for label, value in facts:
+    for label, value in _lines(parameters, facts):
         if value is not None:
-            lines = textwrap.wrap(str(value), 100, break_long_words=False)
+            lines = textwrap.wrap(str(value), 100, break_long_words=False, break_on_hyphens=False)
             print(f"{label:<10} " + f"\n{'':<11}".join(lines))
+
+
+def _lines(parameters: "Parameters", facts: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    yield from ((key, facts[key]) for key in ("name", "source", "p", "shape"))
+    yield "size", f"{parameters.bits} bits in {parameters.limbs} limbs, {facts['spare_bits']} spare"
+    yield "p + 1", _product(parameters.p_plus_1.powers, parameters.p_plus_1.cofactor)
+    yield "p - 1", _product(parameters.p_minus_1.powers, parameters.p_minus_1.cofactor)
+    if parameters.family != "crs":
+        curve, twist = (
+            "2^{two_exponent} and {odd_bits:.1f} odd bits".format(**part)
+            for part in facts["torsion"].values()
+        )
+        yield "torsion", f"{curve} on supersingular curves of exponent p + 1; {twist} on their twists"
+    yield "family", f"{parameters.family}: {facts['family_reason']}"
+    yield "degrees", f"{len(parameters.degrees)}: {' '.join(map(str, parameters.degrees)) or 'none'}"
+    yield "start A", parameters.start_a
+    yield "action", f"{'yes' if facts['action']['available'] else 'no'}: {facts['action']['reason']}"
+    for space in parameters.key_spaces:
+        yield "key space", f"{space.name}: {space.rule}, 2^{space.bits:.3f} keys"
+    if parameters.key_spaces:
+        yield "", "(the size of a key space is not a security level)"
+    for name, offer in facts["backends"].items():
+        default = " (the default)" * (name == facts["default_backend"])
+        verdict = f"yes{default}; {offer['reduction']}" if offer["available"] else f"no: {offer['reason']}"
+        yield "back end", f"{name}: {verdict}"
 
 
 def _product(powers: Iterable[tuple[int, int]], cofactor: int) -> str:

@@ -3,17 +3,18 @@
 import hashlib
 import json
 import lzma
+import os
 from collections.abc import Callable
 from pathlib import Path
 
-from veluforge.errors import CheckError
+from veluforge.errors import CheckError, VeluforgeError
 from veluforge.files import write_atomically
 from veluforge.programs.fiat.check import check_against_prime
 from veluforge.programs.fiat.syntax import Program, parse
-from veluforge.programs.fiat.synthesiser import synthesise
+from veluforge.programs.fiat.synthesiser import prepare, synthesise
 from veluforge.resources import cache_directory
 
-__all__ = ["fiat_program"]
+__all__ = ["fiat_obstacle", "fiat_program"]
 
 _RECORDINGS = Path(__file__).parent / "recordings"
 _DAMAGE = (OSError, EOFError, lzma.LZMAError, UnicodeDecodeError, CheckError)
@@ -28,7 +29,7 @@ def fiat_program(p: int, progress: Callable[[str], None] | None = None) -> Progr
         except _DAMAGE as error:
             raise CheckError(f"{recording} is damaged ({error}); reinstall veluforge") from error
 
-    entry = cache_directory() / "fiat" / f"{hashlib.sha256(hex(p).encode()).hexdigest()}.json.xz"
+    entry = _cache_entry(p)
     try:
         return _read(entry, p)
     except (FileNotFoundError, NotADirectoryError):
@@ -44,6 +45,20 @@ def fiat_program(p: int, progress: Callable[[str], None] | None = None) -> Progr
     except OSError as error:
         report(f"cannot keep Fiat-Crypto's output in {entry.parent}: {error.strerror}")
     return program
+
+
+def fiat_obstacle(p: int) -> str | None:
+    """Why `fiat_program` has nowhere to get its functions from, or None. It runs nothing."""
+    if not _recording(p) and not os.path.exists(_cache_entry(p)):
+        try:
+            prepare(p)
+        except VeluforgeError as error:
+            return str(error)
+    return None
+
+
+def _cache_entry(p: int) -> Path:
+    return cache_directory() / "fiat" / f"{hashlib.sha256(hex(p).encode()).hexdigest()}.json.xz"
 
 
 def _recording(p: int) -> Path | None:

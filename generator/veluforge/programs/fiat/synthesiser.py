@@ -26,14 +26,18 @@ _ONE_LIMB = "Fiat-Crypto v0.0.25 cannot synthesise subtraction for a prime of 64
 _ALTERNATIVE = "or choose another back end"
 
 
-def synthesise(p: int, report: Callable[[str], None]) -> str:
-    """The synthesiser's JSON for `p`, unchecked."""
+def prepare(p: int) -> tuple[list[str], float, float, str]:
+    """The start of the command, the expected and the most seconds, and the cost in words."""
     limbs = -(-p.bit_length() // 64)
     # Fitted to v0.0.25 on a Zen 5 core, from 2 to 16 limbs.
     seconds, gigabytes = 1 + 20 * (limbs / 8) ** 5, 0.05 + 0.45 * (limbs / 8) ** 3.7
     cost = f"about {_duration(seconds)} and {gigabytes:,.1f} GB of memory"
-    tool = _find_tool(limbs, cost)
-    limit = _time_limit(seconds, cost)
+    return _find_tool(limbs, cost), seconds, _time_limit(seconds, cost), cost
+
+
+def synthesise(p: int, report: Callable[[str], None]) -> str:
+    """The synthesiser's JSON for `p`, unchecked."""
+    tool, seconds, limit, cost = prepare(p)
     next_report = _SECONDS_BETWEEN_REPORTS
 
     def on_tick(elapsed: float) -> None:
@@ -57,7 +61,7 @@ def synthesise(p: int, report: Callable[[str], None]) -> str:
             f"this prime needs {cost}"
         )
     if outcome.status != 0:
-        hint = f"\n{_ONE_LIMB}; choose another back end" if limbs == 1 else ""
+        hint = f"\n{_ONE_LIMB}; choose another back end" if p < 2**64 else ""
         raise ToolError(f"Fiat-Crypto failed with status {outcome.status}:\n{_reason(outcome)}{hint}")
     return outcome.stdout
 

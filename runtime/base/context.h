@@ -2,9 +2,10 @@
 #ifndef VELUFORGE_BASE_CONTEXT_H
 #define VELUFORGE_BASE_CONTEXT_H
 
-#include <sys/random.h>
-
 #include "scratch.h"
+
+/* No header declares it in strict C11 under every C library. */
+int getentropy(void *buffer, size_t length);
 
 /* `bytes` of scratch: the context's if it has any, else from the heap. */
 static inline int scratch_acquire(const context *ctx, scratch *memory, void **allocation, uint64_t bytes)

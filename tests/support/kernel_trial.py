@@ -10,7 +10,7 @@ from pathlib import Path
 KERNELS = ("mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce")
 WRONG = 3
 _SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
-_GUARD = b"\xa5" * 16
+GUARD = b"\xa5" * 16
 
 
 def harness(prefix):
@@ -31,16 +31,14 @@ def trial(library, p, kernel="all", operands="edges", count=20):
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
 
-class _Kernels:
-    def __init__(self, library, p):
-        self._call = ctypes.CDLL(library).trial_call
-        self._call.argtypes = [ctypes.c_void_p] * 4 + [ctypes.c_uint64]
+class Trials:
+    """What each kernel must leave in its buffers. A subclass's `matches` makes the call."""
+
+    def __init__(self, p):
         self._p = p
         self._element = 8 * ((p.bit_length() + 63) // 64)
         self._wide = 2 * self._element + 8
         self._unit = pow(2, -8 * self._element, p)
-        self._buffers = [ctypes.create_string_buffer(self._wide + 2 * len(_GUARD)) for _ in range(4)]
-        self._addresses = [ctypes.addressof(buffer) + len(_GUARD) for buffer in self._buffers]
 
     def check(self, name, a, b, t, *, in_place):
         """One kernel on elements a and b, and a signed sum t."""
@@ -64,24 +62,33 @@ class _Kernels:
             after = list(before)
             for place, output in zip(places, outputs, strict=True):
                 after[place] = output
-            if not self._matches(name, [*places, *range(len(inputs))], before, after):
+            if not self.matches(name, [*places, *range(len(inputs))], before, after):
                 print(f"{name} is wrong for a = {a:#x}, b = {b:#x}, t = {t:#x}")
                 sys.exit(WRONG)
 
-    def _matches(self, name, arguments, before, after):
+
+class _Kernels(Trials):
+    def __init__(self, library, p):
+        super().__init__(p)
+        self._call = ctypes.CDLL(library).trial_call
+        self._call.argtypes = [ctypes.c_void_p] * 4 + [ctypes.c_uint64]
+        self._buffers = [ctypes.create_string_buffer(self._wide + 2 * len(GUARD)) for _ in range(4)]
+        self._addresses = [ctypes.addressof(buffer) + len(GUARD) for buffer in self._buffers]
+
+    def matches(self, name, arguments, before, after):
         for buffer, content in zip(self._buffers, before, strict=False):
-            buffer.raw = _bytes(*content)
+            buffer.raw = guarded(*content)
         pointers = [self._addresses[i] for i in arguments] + [None] * (4 - len(arguments))
         clobbered = self._call(*pointers, KERNELS.index(name))
         pairs = zip(self._buffers, after, strict=False)
-        return not clobbered and all(buffer.raw.startswith(_bytes(*content)) for buffer, content in pairs)
+        return not clobbered and all(buffer.raw.startswith(guarded(*content)) for buffer, content in pairs)
 
 
-def _bytes(size, value):
-    return _GUARD + (value % (1 << 8 * size)).to_bytes(size, "little") + _GUARD
+def guarded(size, value):
+    return GUARD + (value % (1 << 8 * size)).to_bytes(size, "little") + GUARD
 
 
-def _edge_operands(p, rng):
+def edge_operands(p, rng):
     limbs = (p.bit_length() + 63) // 64
     radix, most = 1 << 64 * limbs, 2**30 * p * p
 
@@ -99,7 +106,7 @@ def _edge_operands(p, rng):
 def _main(library, p, kernel, operands, count):
     p, rng = int(p, 16), random.Random(1)
     kernels, most = _Kernels(str(Path(library).resolve()), p), 2**30 * p * p
-    edges = _edge_operands(p, rng) if operands == "edges" else ()
+    edges = edge_operands(p, rng) if operands == "edges" else ()
     uniform = ((rng.randrange(p), rng.randrange(p), rng.randint(-most, most)) for _ in range(int(count)))
     for a, b, t in itertools.chain(edges, uniform):
         for name in KERNELS if kernel == "all" else [kernel]:

@@ -3,7 +3,7 @@
 import pytest
 
 from support import programs
-from support.libraries import library, vectors
+from support.libraries import encoded_isogenies, library, vectors
 
 pytestmark = pytest.mark.slow
 
@@ -21,17 +21,6 @@ SANITIZERS = {
 ENVIRONMENT = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1", "OMP_STACKSIZE": "1M"}
 
 
-def encoded(known, size):
-    def element(value):
-        return b"".join(
-            part.to_bytes(size, "little") for part in (value if isinstance(value, tuple) else [value])
-        )
-
-    for case in known["cases"]:
-        yield case["l"].to_bytes(4, "little") + bytes([len(case["xQ"])])
-        yield from map(element, [case["A"], case["xP"], *case["xQ"], case["A_out"], *case["xQ_out"]])
-
-
 @pytest.mark.parametrize("sanitizer", SANITIZERS)
 @pytest.mark.parametrize("name", SETS)
 def test_isogeny_vectors(tmp_path, name, sanitizer):
@@ -47,7 +36,9 @@ def test_isogeny_vectors(tmp_path, name, sanitizer):
     programs.run(
         [clang, *flags, *macros, *includes, *sources, folder / f"lib{prefix}.a", "-o", tmp_path / "check"]
     )
-    (tmp_path / "cases").write_bytes(b"".join(encoded(known, (lib.p.bit_length() + 63) // 64 * 8)))
+    (tmp_path / "cases").write_bytes(
+        b"".join(encoded_isogenies(known["cases"], (lib.p.bit_length() + 63) // 64 * 8))
+    )
     (tmp_path / "known-leaks").write_text("leak:libomp\n")
     environment = {**ENVIRONMENT, "LSAN_OPTIONS": f"suppressions={tmp_path / 'known-leaks'}"}
     # Address randomisation on recent kernels can take the memory that the sanitizers map.

@@ -16,6 +16,10 @@ class Cpu:
         """Why the x86-64 assembly cannot run here, or None if it can."""
         return self._lack({"bmi2": "BMI2", "adx": "ADX"})
 
+    def lack_for_asm_backend(self) -> str | None:
+        """The same for the assembly of this machine's own architecture."""
+        return None if self.architecture == "aarch64" else self.lack_for_assembly()
+
     def lack_for_ifma(self) -> str | None:
         """The same for the vector assembly. Linux lists these features only if it saves their registers."""
         return self.lack_for_assembly() or self._lack({"avx512f": "AVX-512F", "avx512ifma": "AVX-512 IFMA"})

@@ -7,6 +7,9 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
 #define MOST_POINTS 8
+#ifndef THREADED
+#define THREADED 1
+#endif
 
 static F() read_element(FILE *file)
 {
@@ -32,7 +35,7 @@ static void check_case(FILE *file, uint32_t degree, size_t count)
         expected[i] = read_element(file);
 
     static const unsigned thread_counts[] = {1, 2, 3, 8};
-    for (size_t n = 0; n < 4; n++) {
+    for (size_t n = 0; n < (THREADED ? 4 : 1); n++) {
         /* The tuned steps keep small degrees on one thread, so the threads are forced. */
         P(steps) steps;
         CHECK(C(steps_for)(&steps, degree, thread_counts[n]) == 0);
@@ -55,7 +58,7 @@ static void check_case(FILE *file, uint32_t degree, size_t count)
 int main(int argc, char **argv)
 {
     FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    CHECK(file && P(has_threads)());
+    CHECK(file && P(has_threads)() == THREADED);
     size_t cases = 0;
     for (uint8_t head[5]; fread(head, sizeof head, 1, file) == 1; cases++)
         check_case(file, head[0] | head[1] << 8 | head[2] << 16 | (uint32_t)head[3] << 24, head[4]);

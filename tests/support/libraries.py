@@ -42,5 +42,18 @@ def _decoded(value, key=None):
     return int(value, 16) if isinstance(value, str) and value.startswith("0x") else value
 
 
+def encoded_isogenies(cases, size):
+    """The input of tests/c/vectors.c, in pieces, for elements of F_p with `size` bytes."""
+
+    def element(value):
+        return b"".join(
+            part.to_bytes(size, "little") for part in (value if isinstance(value, tuple) else [value])
+        )
+
+    for case in cases:
+        yield case["l"].to_bytes(4, "little") + bytes([len(case["xQ"])])
+        yield from map(element, [case["A"], case["xP"], *case["xQ"], case["A_out"], *case["xQ_out"]])
+
+
 def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)

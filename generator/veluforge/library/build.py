@@ -16,6 +16,7 @@ from veluforge.library.manifest import FILE_NAME, Manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.report import REPORT_NAME, report_text
 from veluforge.library.request import FLAVOURS, Request
+from veluforge.library.targets import CrossTools, cross_tools
 from veluforge.parameters import derive
 from veluforge.plan.planner import Plan, make_plan
 from veluforge.plan.record import Record, parse_record
@@ -31,12 +32,14 @@ def plan_request(request: Request) -> Plan:
 
 def build(request: Request, directory: Path, progress: Progress = lambda _: None) -> Manifest:
     """Nothing in `directory` changes until the new library has passed its checks."""
-    toolchain.compiler()
+    target = request.target
+    tools = cross_tools(target, request.backend) if target else CrossTools(toolchain.compiler(), [])
     progress("planning")
     plan = plan_request(request)
     progress("generating sources")
-    files = render_tree(plan, progress)
-    manifest = _manifest(plan, files)
+    cross = (target.architecture, target.usual_compiler) if target else ()
+    files = render_tree(plan, progress, *cross)
+    manifest = _manifest(plan, files, target.triple if target else None)
     try:
         check_destination(directory, manifest)
         directory.mkdir(parents=True, exist_ok=True)
@@ -45,7 +48,7 @@ def build(request: Request, directory: Path, progress: Progress = lambda _: None
             for path, content in {**files, FILE_NAME: manifest.to_bytes()}.items():
                 (staged / path).parent.mkdir(parents=True, exist_ok=True)
                 (staged / path).write_bytes(content)
-            _compile_and_check(staged, request, manifest, progress)
+            _compile_and_check(staged, request, manifest, tools, progress)
             with _lock(directory):
                 edited = install(staged, directory, manifest)
     except OSError as error:
@@ -55,8 +58,10 @@ def build(request: Request, directory: Path, progress: Progress = lambda _: None
     return manifest
 
 
-def _compile_and_check(staged: Path, request: Request, manifest: Manifest, progress: Progress) -> None:
-    variables = {"CPPFLAGS": FLAVOURS[request.flavour]}
+def _compile_and_check(
+    staged: Path, request: Request, manifest: Manifest, tools: CrossTools, progress: Progress
+) -> None:
+    variables = {"CPPFLAGS": FLAVOURS[request.flavour], **tools.make_variables}
     progress("compiling")
     toolchain.make(staged, "all", "obj/selftest", variables=variables)
     proofs = (
@@ -64,12 +69,18 @@ def _compile_and_check(staged: Path, request: Request, manifest: Manifest, progr
     )
     if failures := [f"{routine}: {why}" for routine, status, why in proofs if status == "failed"]:
         raise CheckError("\n".join(["the new library failed its proof and was discarded:", *failures]))
-    progress("running the self-test")
-    outcome = toolchain.make(staged, "check", variables=variables, check=False)
-    if outcome.status:
-        raise CheckError(f"the new library failed its self-test and was discarded:\n{outcome.last_lines()}")
-    findings = [*proofs, ("self-test", "tested", "known answers for the fields and isogenies")]
-    (staged / REPORT_NAME).write_text(report_text(staged, manifest, "build", findings))
+    if tools.runner is None:
+        self_test = ("self-test", "skipped", f"not run: {tools.obstacle}")
+    else:
+        progress("running the self-test")
+        outcome = toolchain.make(staged, "check", variables=variables, check=False)
+        if outcome.status:
+            raise CheckError(
+                f"the new library failed its self-test and was discarded:\n{outcome.last_lines()}"
+            )
+        how = f", under {Path(tools.runner[0]).name}" if tools.runner else ""
+        self_test = ("self-test", "tested", f"known answers for the fields and isogenies{how}")
+    (staged / REPORT_NAME).write_text(report_text(staged, manifest, "build", [*proofs, self_test]))
 
 
 def _lock(directory: Path) -> FileLock:
@@ -86,7 +97,11 @@ def _record(request: Request) -> Record | None:
         record = parse_record(request.record)
     except InputError as error:
         raise InputError(f"{where} cannot be used: {error}; delete it or tune again") from None
-    mismatches = record.mismatches(host_cpu().name, toolchain.compiler_version(), request.backend)
+    # Nothing is known of the processor that a cross-compiled library will meet.
+    machine = (
+        (record.cpu, record.compiler) if request.target else (host_cpu().name, toolchain.compiler_version())
+    )
+    mismatches = record.mismatches(*machine, request.backend)
     if record.p != request.spec.p:
         mismatches.insert(0, "it is for another prime")
     if mismatches:
@@ -96,7 +111,7 @@ def _record(request: Request) -> Record | None:
     return record
 
 
-def _manifest(plan: Plan, files: dict[str, bytes]) -> Manifest:
+def _manifest(plan: Plan, files: dict[str, bytes], target: str | None) -> Manifest:
     parameters, space = plan.parameters, plan.key_space
     described = ("name", "rule", "bounds", "negative_bounds", "batch_sizes", "batch_bounds", "bits")
     return Manifest(
@@ -111,4 +126,5 @@ def _manifest(plan: Plan, files: dict[str, bytes]) -> Manifest:
         key_space={key: getattr(space, key) for key in described} if space else None,
         sources={path: digest(content) for path, content in files.items()},
         products=[f"lib{parameters.prefix}.a", f"lib{parameters.prefix}.so", REPORT_NAME],
+        target=target,
     )

@@ -57,7 +57,8 @@ def _seal(directory: Path) -> str:
 
 def _key(request: Request) -> str:
     settings = [os.environ.get(name) for name in _BUILD_SETTINGS]
-    identity = [request.spec.to_toml(), str(request.keyspace), request.flavour, os.uname().machine, settings]
+    machine = request.target.triple if request.target else os.uname().machine
+    identity = [request.spec.to_toml(), str(request.keyspace), request.flavour, machine, settings]
     digest = hashlib.sha256(json.dumps([_generator_digest(), *identity]).encode() + (request.record or b""))
     return digest.hexdigest()[:20]
 

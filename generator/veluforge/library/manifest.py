@@ -24,6 +24,7 @@ class Manifest:
     key_space: dict[str, Any] | None  # name, rule, bounds, negative_bounds, batch_sizes, batch_bounds, bits
     sources: dict[str, str]  # the SHA-256 of each generated file, by path
     products: list[str]  # the files that compiling and checking add
+    target: str | None = None  # the triple of a cross-compiled library
 
     @property
     def shared_library(self) -> str:

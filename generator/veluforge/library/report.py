@@ -27,3 +27,11 @@ def report_text(
         "findings": rows,
     }
     return json.dumps(document, indent=1) + "\n"
+
+
+def why_skipped(directory: Path, subject: str) -> str | None:
+    """The reason that the report in `directory` gives for leaving a check out, if it did."""
+    rows = json.loads((directory / REPORT_NAME).read_bytes())["findings"]
+    return next(
+        (row["detail"] for row in rows if (row["subject"], row["status"]) == (subject, "skipped")), None
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from veluforge.cpu import host_cpu
 from veluforge.errors import InputError
+from veluforge.library.targets import Target, parse_target
 from veluforge.library.toolchain import choose_backend
 from veluforge.resources import records_directory
 from veluforge.spec import Spec, read_spec
@@ -27,6 +28,7 @@ class Request:
     record: bytes | None = None
     record_path: Path | None = None
     flavour: str = "release"
+    target: Target | None = None
 
 
 def make_request(
@@ -35,14 +37,19 @@ def make_request(
     keyspace: str | None = None,
     tuning: str | os.PathLike[str] | bool = True,
     flavour: str = "release",
+    target: str | None = None,
 ) -> Request:
-    """`tuning` is a record's path, True for the one that the tuner keeps, if any, or False for none."""
+    """`tuning` is a record's path, True for the one that the tuner keeps, if any, or False for none.
+
+    `target` is the triple of another machine, to which this one's records do not apply.
+    """
     spec = read_spec(source)
-    chosen = choose_backend(backend, spec.p)
-    if tuning is False or (tuning is True and not record_path(spec, chosen).exists()):
-        return Request(spec, chosen, keyspace, flavour=flavour)
+    machine = None if target is None else parse_target(target)
+    chosen = machine.choose_backend(backend, spec.p) if machine else choose_backend(backend, spec.p)
+    if tuning is False or (tuning is True and (machine or not record_path(spec, chosen).exists())):
+        return Request(spec, chosen, keyspace, flavour=flavour, target=machine)
     path = record_path(spec, chosen) if tuning is True else Path(tuning)
-    return Request(spec, chosen, keyspace, _read_record(path), path, flavour)
+    return Request(spec, chosen, keyspace, _read_record(path), path, flavour, machine)
 
 
 def record_path(spec: Spec, backend: str) -> Path:

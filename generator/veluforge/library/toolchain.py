@@ -19,9 +19,9 @@ MOST_ASSEMBLY_LIMBS = 144
 _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
 
 
-def choose_backend(wanted: str, p: int) -> str:
-    """`auto` is the assembly where it can run, and portable C elsewhere."""
-    lacks = {"asm": host_cpu().lack_for_assembly(), "ifma": host_cpu().lack_for_ifma()}
+def choose_backend(wanted: str, p: int, lacks: Mapping[str, str | None] | None = None) -> str:
+    """`auto` is the assembly where it can run, and portable C elsewhere. `lacks` are another machine's."""
+    lacks = lacks or {"asm": host_cpu().lack_for_asm_backend(), "ifma": host_cpu().lack_for_ifma()}
     if p.bit_length() > 64 * MOST_ASSEMBLY_LIMBS:
         lacks = dict.fromkeys([*lacks, MODEL_BACKEND], f"p has more than {MOST_ASSEMBLY_LIMBS} limbs")
     if wanted == "auto":
@@ -63,7 +63,8 @@ def compiler_version() -> str:
 def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bool = True) -> process.Outcome:
     if not (program := shutil.which("gmake") or shutil.which("make")):
         raise ToolError(f"make was not found; install GNU make ({_INSTALL})")
-    settings = [f"{name}={value}" for name, value in {"CC": shlex.join(compiler()), **variables}.items()]
+    variables = variables if "CC" in variables else {"CC": shlex.join(compiler()), **variables}
+    settings = [f"{name}={value}" for name, value in variables.items()]
     return process.run(
         [program, "-s", f"-j{os.cpu_count() or 1}", *settings, *targets],
         directory=directory,

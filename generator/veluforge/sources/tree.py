@@ -1,28 +1,34 @@
 """Every file of a library's folder, from its plan. The same plan gives the same bytes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 
 import gmpy2
 
 from veluforge import status
+from veluforge.cpu import host_cpu
 from veluforge.plan.costs import transform_prime_count
 from veluforge.plan.planner import Plan
 from veluforge.programs import transform
 from veluforge.programs.divsteps import divsteps_constants
 from veluforge.programs.powers import make_powers
-from veluforge.programs.x86 import kernel_assembly
 from veluforge.resources import RUNTIME
 from veluforge.sources import bsidh, crs, ifma, known_answers, protocols
+from veluforge.sources.assembly import assembly_kernels
 from veluforge.sources.fiat import fiat_kernels
 from veluforge.sources.jinja import render
 from veluforge.sources.portable import portable_kernels
 
 
-def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> dict[str, bytes]:
-    """The contents of each file, by its path within the folder."""
+def render_tree(
+    plan: Plan,
+    progress: Callable[[str], None] | None = None,
+    architecture: str | None = None,
+    cross_compiler: Sequence[str] = (),
+) -> dict[str, bytes]:
+    """The contents of each file, by its path within the folder. By default they are for this machine."""
     values = _template_values(plan)
-    texts = dict([_kernels(plan, progress)])
+    texts = dict([_kernels(plan, architecture or host_cpu().architecture, progress)])
     texts |= ifma.ifma_files(plan.parameters, plan.backend)
     for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
         texts[f"src/{name}"] = render(f"{name}.j2", **values)
@@ -34,7 +40,7 @@ def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> di
         texts[f"src/{field}_binding.h"] = render("binding.h.j2", field=field, **values)
         texts[f"src/{field}_isogenies.c"] = render("isogenies.c.j2", field=field, parts=parts, **values)
     units = sorted(path for path in texts if not path.endswith(".h"))
-    texts["Makefile"] = render("Makefile.j2", units=units, **values)
+    texts["Makefile"] = render("Makefile.j2", units=units, cross_compiler=cross_compiler, **values)
     texts[f"include/{plan.parameters.prefix}.h"] = render("public.h.j2", additions=additions, **values)
     texts["selftest.c"] = render(
         "selftest.c.j2", answers=_answers(plan), degree=known_answers.DEGREE, additions=additions, **values
@@ -49,10 +55,10 @@ def render_tree(plan: Plan, progress: Callable[[str], None] | None = None) -> di
     return dict(sorted({**{path: text.encode() for path, text in texts.items()}, **runtime}.items()))
 
 
-def _kernels(plan: Plan, progress: Callable[[str], None] | None) -> tuple[str, str]:
+def _kernels(plan: Plan, architecture: str, progress: Callable[[str], None] | None) -> tuple[str, str]:
     prefix, p = plan.parameters.prefix, plan.parameters.p
     if plan.backend in ("asm", "ifma"):
-        return "src/kernels.S", kernel_assembly(prefix, p, plan.karatsuba_limbs)
+        return "src/kernels.S", assembly_kernels(architecture, prefix, p, plan.karatsuba_limbs)
     if plan.backend == "fiat":
         return "src/kernels.c", fiat_kernels(prefix, p, progress)
     return "src/kernels.c", portable_kernels(prefix, p)

@@ -3,7 +3,8 @@
 import ctypes
 import random
 
-from veluforge.programs.x86 import kernel_assembly
+from veluforge.cpu import host_cpu
+from veluforge.sources.assembly import assembly_kernels
 from veluforge.sources.jinja import render
 from veluforge.timing.harness import Calls, compiled
 
@@ -21,7 +22,7 @@ def karatsuba_variants(p: int, modelled: int) -> dict[int, str]:
     thresholds += [n for half in halves for n in (half, 2 * half // 3) if n >= LEAST_KARATSUBA_LIMBS]
     variants: dict[str, int] = {}
     for threshold in thresholds:
-        variants.setdefault(kernel_assembly(_PREFIX, p, threshold), threshold)
+        variants.setdefault(assembly_kernels(host_cpu().architecture, _PREFIX, p, threshold), threshold)
     return {threshold: assembly for assembly, threshold in variants.items()}
 
 

@@ -58,9 +58,11 @@ def verify_folder(
 
 def _lack(manifest: Manifest) -> str | None:
     """Why the library cannot run here."""
+    if manifest.target:
+        return f"it was built for {manifest.target}"
     if manifest.backend == "ifma":
         return host_cpu().lack_for_ifma()
-    return host_cpu().lack_for_assembly() if manifest.has_assembly else None
+    return host_cpu().lack_for_asm_backend() if manifest.has_assembly else None
 
 
 def _check_data(subject: Subject) -> Iterator[Finding]:

@@ -30,6 +30,10 @@ class Symbols:
         self._places: dict[str, list[tuple[int, int]]] = defaultdict(list)
         try:
             self._parse(ELFFile(io.BytesIO(self._content)))
+        except WrongError as error:
+            raise InputError(
+                f"{path} is for {error}; only 64-bit little-endian libraries can be judged"
+            ) from None
         except Exception as error:  # pyelftools raises many kinds of error on a damaged file
             raise InputError(
                 f"{path} is not a 64-bit ELF library with symbols; build it again without stripping it"

@@ -64,7 +64,7 @@ static void poly_mul_range(fe *out, poly a, poly b, size_t start, size_t end, co
         for (size_t k = 0; k < count; k++)
             queue_mul(&queue, &out[k], &a.at[a.length > 1 ? k : 0], &b.at[b.length > 1 ? k : 0]);
         queue_run(&queue);
-    } else if (QUEUE_DOTS > 1 && count >= QUEUE_DOTS / 2) {
+    } else if (QUEUE_DOTS > 1 && count + 1 > QUEUE_DOTS / 2) {
         range_in_lanes(out, a, b, start, end, memory);
     } else {
         fe_acc *wide = TAKE(&memory, fe_acc, count);

@@ -64,7 +64,8 @@ static void call(const char *name, unsigned test)
     if (!strcmp(name, "shared"))
         show(P(shared_secret)(NULL, out, first, second), out, UPPER(SHARED_SECRET_BYTES));
     if (!strcmp(name, "keygen") || !strcmp(name, "seed")) {
-        int status = *name == 'k' ? P(keygen)(NULL, out, other) : P(keygen_from_seed)(NULL, out, other, first);
+        int status =
+            *name == 'k' ? P(keygen)(NULL, out, other) : P(keygen_from_seed)(NULL, out, other, first);
         show(status, out, UPPER(PRIVATE_KEY_BYTES));
         show(status, other, UPPER(PUBLIC_KEY_BYTES));
     }

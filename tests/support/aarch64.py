@@ -1,4 +1,4 @@
-"""AArch64 snippets and kernels, linked with a driver that runs them under qemu-user. It needs no C library."""
+"""AArch64 snippets and kernels, linked with a driver that runs them under qemu-user."""
 
 import random
 import shutil

@@ -1,0 +1,1 @@
+"""Choosing parameters: key spaces, primes, and comparisons between them."""

@@ -1,0 +1,106 @@
+"""The expected cost of an action, over uniform keys and the luck of its points.
+
+It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels and codomains are summed exactly.
+The rounds are averaged over a fixed, stratified sample of runs, so the model is a function of its arguments.
+"""
+
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from veluforge.design.prices import Prices
+from veluforge.design.rounds import LeafCosts, Leaves, RoundCosts, RoundModel, durations, packed_leaf, quantiles
+from veluforge.design.rules import Batch, Batches, exponent_chances
+from veluforge.parameters import Parameters
+
+# The runtime's strategies allow this much for drawing a point.
+_GUIDE_DRAW_PRODUCTS = 60
+# A variable-time round draws until it is on the right side, or on one that has steps left.
+_FIRST_DRAWS, _FURTHER_DRAWS = 1.3, 2
+# The rough price of a step has this many pushes and chains for each point of a strategy.
+_ROUGH_PUSHES, _ROUGH_CHAINS = 1.6, 3
+
+
+class ActionModel:
+    def __init__(
+        self, parameters: Parameters, prices: Prices, rule: str, constant_time: bool, samples: int = 128
+    ) -> None:
+        self.degrees, self.rule, self.constant_time = parameters.degrees, rule, constant_time
+        self._prices, self._samples = prices, samples
+        self._sides = 2 if constant_time and rule != "nonnegative" else 1
+        draws = (_FIRST_DRAWS * prices.side_test, _FURTHER_DRAWS * prices.side_test)
+        point = prices.torsion.products
+        costs = RoundCosts(
+            self._sides,
+            point + _GUIDE_DRAW_PRODUCTS,
+            point * prices.chain_product,
+            *((prices.elligator,) * 2 if constant_time else draws),
+        )
+        self._rounds = RoundModel(costs, samples)
+        self._part = lru_cache(maxsize=1 << 14)(self._make_part)
+        self.rough_price = cache(self._rough_price)
+
+    def cost(self, batches: Batches) -> float:
+        parts = [self._part(batch) for batch in batches if batch.bound]
+        return sum(fixed for fixed, _ in parts) + self._rounds.mean_cost([leaves for _, leaves in parts])
+
+    def _rough_price(self, first: int, width: int) -> float:
+        """What one more in a batch's bound costs, roughly, if the action needs no more rounds for it."""
+        degrees, prices = self.degrees[first : first + width], self._prices
+        share = 1 if self.constant_time else width / (width + 1)
+        if degrees == (2,):
+            return share * prices.degree_two(1) / 2
+        least = degrees[0] if self.constant_time else degrees[width // 2]
+        isogeny = prices.isogeny(least, degrees[-1] if self.constant_time else least)
+        chain, padding = self._chains(degrees if self.constant_time else (least,))
+        tries = self._sides * (_ROUGH_CHAINS * chain + padding) * prices.chain_product * least / (least - 1)
+        return share * (isogeny.codomain + self._sides * _ROUGH_PUSHES * isogeny.push + tries)
+
+    def _make_part(self, batch: Batch) -> tuple[float, Leaves]:
+        """The cost that does not depend on the other batches, and the leaves."""
+        degrees = self.degrees[batch.first : batch.first + batch.width]
+        if self.constant_time and degrees == (2,):
+            return self._prices.degree_two(batch.bound), Leaves()
+        if self.constant_time:
+            return self._secret_part(degrees, batch.bound)
+        chances = exponent_chances(self.rule, batch.width, batch.bound)
+        if degrees == (2,):
+            return sum(chance * self._prices.degree_two(abs(e)) for e, chance in chances), Leaves()
+        steps, exponents = sum(abs(e) * chance for e, chance in chances), quantiles(chances, self._samples)
+        return steps * sum(self._prices.isogeny(d, d).codomain for d in degrees), Leaves(
+            b"".join(2 * self._public_leaf(degree) for degree in degrees),
+            b"".join(durations(exponents, degree, degree) for degree in degrees),
+        )
+
+    def _public_leaf(self, degree: int) -> bytes:
+        isogeny, chain = self._prices.isogeny(degree, degree), self._prices.chain_products[degree]
+        push = isogeny.push * (1 - 1 / degree)
+        guide = LeafCosts(chain, isogeny.guide_push, isogeny.guide_push)
+        return packed_leaf(guide, LeafCosts(chain * self._prices.chain_product, push, push))
+
+    def _secret_part(self, degrees: tuple[int, ...], bound: int) -> tuple[float, Leaves]:
+        dummies = (self.rule == "nonnegative", self.rule != "parity")
+        return bound * self._prices.isogeny(degrees[0], degrees[-1]).codomain, Leaves(
+            b"".join(self._secret_leaf(degrees, may_be_dummy) for may_be_dummy in dummies),
+            durations([bound] * self._samples, degrees[0], degrees[0]),
+        )
+
+    def _secret_leaf(self, degrees: tuple[int, ...], may_be_dummy: bool) -> bytes:
+        isogeny, unit = self._prices.isogeny(degrees[0], degrees[-1]), self._prices.chain_product
+        (chain, padding), success = self._chains(degrees), 1 - 1 / degrees[0]
+        # The chance that a point on the step's own side still has to be multiplied by the degree.
+        uncleared = success * may_be_dummy + (1 - success) * (len(degrees) > 1)
+        push, guide_one = success * isogeny.push, isogeny.guide_push + chain
+        if self._sides == 1:
+            guide_all, one = guide_one, push + uncleared * chain * unit
+            both = one
+        else:
+            guide_all, one = 2 * isogeny.guide_push + (1 + may_be_dummy) * chain, push + chain * unit
+            both = 2 * push + (1 + uncleared) * chain * unit
+        return packed_leaf(
+            LeafCosts(chain, guide_one, guide_all, padding), LeafCosts(chain * unit, one, both, padding * unit)
+        )
+
+    def _chains(self, degrees: tuple[int, ...]) -> tuple[int, int]:
+        """In products: the padded chain of a batch, and what padding adds to a multiplication by all of it."""
+        chains = [self._prices.chain_products[degree] for degree in degrees]
+        return max(chains), max(chains) + sum(map(max, pairwise(chains))) - sum(chains)

@@ -1,0 +1,50 @@
+"""A library's action on uniform keys, as a workload for timing or counting."""
+
+import ctypes
+import math
+import random
+import statistics
+from collections.abc import Iterator
+
+from veluforge.binding.fields import FpCodec
+from veluforge.binding.native import Context, Native
+from veluforge.design.prices import Prices
+from veluforge.design.rules import exponent_chances
+from veluforge.library.request import Request
+from veluforge.parameters import KeySpace, derive
+from veluforge.timing.counts import Counter
+from veluforge.timing.harness import Calls, Workload
+
+
+def uniform_key(space: KeySpace, rng: random.Random) -> list[int]:
+    """For measurements only: neither secret nor constant time."""
+    exponents = []
+    for width, bound in zip(space.batch_sizes, space.batch_bounds, strict=True):
+        for left in range(width, 0, -1):
+            values, chances = zip(*exponent_chances(space.rule, left, bound), strict=True)
+            exponents += rng.choices(values, chances)
+            bound -= abs(exponents[-1])
+    return exponents
+
+
+def action_workload(native: Native, space: KeySpace, start_a: int, time: str) -> Workload:
+    """Each call has a new key, and starts from the curve on which the last one ended."""
+    curve, context, rng = FpCodec(native).pack_curve(start_a), Context(), random.Random(0)
+    function = native.action if time == "constant" else native.action_vartime
+
+    def calls(repeats: int) -> Iterator[tuple[object, ...]]:
+        for _ in range(repeats):
+            key = uniform_key(space, rng)
+            yield function, context, curve, curve, (ctypes.c_int32 * len(key))(*key)
+
+    return lambda repeats: Calls(*calls(repeats), checked=True)(1)
+
+
+def counted_cost(request: Request, time: str, runs: int) -> tuple[float, float]:
+    """The mean of two or more actions in the "mults" metric, and its standard error."""
+    parameters, counter = derive(request.spec), Counter(request)
+    space, prices = parameters.key_space(request.keyspace), Prices(parameters, request.backend, "mults")
+    assert space
+    workload = action_workload(counter.native, space, parameters.start_a or 0, time)
+    costs = [prices.counted(counter.count(workload)) for _ in range(runs)]
+    return statistics.fmean(costs), statistics.stdev(costs) / math.sqrt(runs)

@@ -1,0 +1,59 @@
+"""Key spaces as the optimiser sees them: a rule, and the degrees cut into batches with a bound each."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from veluforge.parameters import KeySpace
+from veluforge.parameters.key_spaces import batch_keys
+from veluforge.spec import KeySpaceSpec
+
+RULES = ("batch", "symmetric", "nonnegative", "parity")
+
+
+class Batch(NamedTuple):
+    first: int  # among the spec's degrees
+    width: int  # 1 unless the rule has batches
+    bound: int
+
+
+Batches = tuple[Batch, ...]
+
+
+def has_batches(rule: str) -> bool:
+    return rule == "batch"
+
+
+@lru_cache(maxsize=1 << 18)
+def batch_bits(rule: str, width: int, bound: int) -> float:
+    return math.log2(bound + 1 if rule in ("nonnegative", "parity") else batch_keys(width, bound))
+
+
+def key_bits(rule: str, batches: Batches) -> float:
+    return math.fsum(batch_bits(rule, width, bound) for _, width, bound in batches)
+
+
+def exponent_chances(rule: str, width: int, bound: int) -> list[tuple[int, float]]:
+    """How one exponent of a uniform key is distributed, in ascending order."""
+    if rule in ("nonnegative", "parity"):
+        values = range(-bound, bound + 1, 2) if rule == "parity" else range(bound + 1)
+        return [(value, 1 / (bound + 1)) for value in values]
+    keys = batch_keys(width, bound)
+    return [(value, batch_keys(width - 1, bound - abs(value)) / keys) for value in range(-bound, bound + 1)]
+
+
+def make_batches(widths: Sequence[int], bounds: Sequence[int]) -> Batches:
+    return tuple(map(Batch, accumulate(widths, initial=0), widths, bounds))
+
+
+def batches_of(space: KeySpace) -> Batches:
+    return make_batches(space.batch_sizes, space.batch_bounds)
+
+
+def key_space_spec(name: str, rule: str, batches: Batches) -> KeySpaceSpec:
+    _, widths, bounds = zip(*batches, strict=True)
+    if has_batches(rule):
+        return KeySpaceSpec(name, rule, batch_sizes=widths, batch_bounds=bounds)
+    return KeySpaceSpec(name, rule, bounds)

@@ -12,7 +12,7 @@ from support.libraries import library
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "generator/veluforge"
 STAGES = ["spec", "parameters", "plan", "programs", "sources", "library", "binding"]
-USERS = ["timing", "tuning", "bench", "verify", "cli"]
+USERS = ["timing", "tuning", "bench", "design", "verify", "cli"]
 
 
 def examples(page, language):

@@ -4,12 +4,18 @@ import contextlib
 import os
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from veluforge.errors import ToolError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
 
 _TICK_SECONDS = 0.5
 _QUOTED_LINES = 20
@@ -65,6 +71,27 @@ def run(
     if check and outcome.status != 0:
         raise ToolError(f"{name} failed with status {outcome.status}:\n{outcome.last_lines()}")
     return outcome
+
+
+@contextlib.contextmanager
+def python_pool(count: int) -> Iterator["Executor"]:
+    """Python processes that end at once with the `with` block, and with this process however it ends."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    context = multiprocessing.get_context("spawn")
+    watched, held = context.Pipe(duplex=False)
+    with watched, ProcessPoolExecutor(count, context, _end_when_closed, (watched,)) as pool, held:
+        yield pool
+
+
+def _end_when_closed(pipe: "Connection") -> None:
+    def watch() -> None:
+        pipe.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _wait(

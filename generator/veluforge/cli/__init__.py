@@ -14,7 +14,7 @@ from veluforge.cli.console import say
 from veluforge.errors import VeluforgeError
 
 # Each has a tuple COMMANDS, and imports what is slow only when one of them runs.
-_MODULES = ("specs", "build", "verify", "tune", "bench", "keys", "crs")
+_MODULES = ("specs", "build", "verify", "tune", "bench", "optimise", "compare", "search", "keys", "crs")
 
 
 def make_app() -> typer.Typer:

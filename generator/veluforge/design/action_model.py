@@ -1,14 +1,22 @@
 """The expected cost of an action, over uniform keys and the luck of its points.
 
-It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels and codomains are summed exactly.
-The rounds are averaged over a fixed, stratified sample of runs, so the model is a function of its arguments.
+It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels and codomains are summed.
+The rounds are averaged over a fixed, stratified sample of runs, so the same key space always costs the same.
 """
 
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from veluforge.design.prices import Prices
-from veluforge.design.rounds import LeafCosts, Leaves, RoundCosts, RoundModel, durations, packed_leaf, quantiles
+from veluforge.design.rounds import (
+    LeafCosts,
+    Leaves,
+    RoundCosts,
+    RoundModel,
+    durations,
+    packed_leaf,
+    quantiles,
+)
 from veluforge.design.rules import Batch, Batches, exponent_chances
 from veluforge.parameters import Parameters
 
@@ -97,10 +105,11 @@ class ActionModel:
             guide_all, one = 2 * isogeny.guide_push + (1 + may_be_dummy) * chain, push + chain * unit
             both = 2 * push + (1 + uncleared) * chain * unit
         return packed_leaf(
-            LeafCosts(chain, guide_one, guide_all, padding), LeafCosts(chain * unit, one, both, padding * unit)
+            LeafCosts(chain, guide_one, guide_all, padding),
+            LeafCosts(chain * unit, one, both, padding * unit),
         )
 
     def _chains(self, degrees: tuple[int, ...]) -> tuple[int, int]:
-        """In products: the padded chain of a batch, and what padding adds to a multiplication by all of it."""
+        """In products: the padded chain of a batch, and what padding adds to a multiplication by p + 1."""
         chains = [self._prices.chain_products[degree] for degree in degrees]
         return max(chains), max(chains) + sum(map(max, pairwise(chains))) - sum(chains)

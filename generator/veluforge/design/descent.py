@@ -1,7 +1,7 @@
 """Improving a key space by the full model.
 
-Each pass prices every small change alone. Combinations of up to three that keep enough keys are then tried, in the
-order of their promised gain.
+Each pass prices every small change alone. Combinations of up to three that keep enough keys are then tried,
+in the order of their promised gain.
 """
 
 import statistics
@@ -42,7 +42,11 @@ def descend(model: ActionModel, start: Batches, bits: float, trials: int) -> Bat
         misses, touched = 0, set[int]()
         for change in _promising(priced, size - bits):
             indices = {index for index, _, _ in change}
-            if indices & touched or not (changed := _apply(best, change)) or key_bits(model.rule, changed) < bits:
+            if (
+                indices & touched
+                or not (changed := _apply(best, change))
+                or key_bits(model.rule, changed) < bits
+            ):
                 continue
             trials -= 1
             if (cost := model.cost(changed)) < least:
@@ -70,7 +74,10 @@ def _promising(priced: list[_Priced], spare_bits: float) -> list[Change]:
     rates = [one.cost / one.bits for one in priced if len(one.change) == 1]
     rate = statistics.median(rates) if rates else 0
     raising, lowering = (
-        sorted((one for one in priced if (one.bits > 0) == up), key=lambda one: one.cost / one.bits if up else one.cost - rate * one.bits)
+        sorted(
+            (one for one in priced if (one.bits > 0) == up),
+            key=lambda one: one.cost / one.bits if up else one.cost - rate * one.bits,
+        )
         for up in (True, False)
     )
     useful = raising[: _COMBINED_CHANGES // 2] + lowering[: _COMBINED_CHANGES // 2]

@@ -39,28 +39,31 @@ class Goal:
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.bits) and self.bits >= 1):
-            raise InputError(f"--keys is {self.bits:g}; give log2 of the number of keys, 1 or more, as in 256")
+            raise InputError(f"--keys is {self.bits:g}; give log2 of the number of keys, as in 256")
         check_choice("time", self.time, TIMES)
         check_choice("rule", self.rule, RULES)
         check_choice("metric", self.metric, METRICS)
 
 
 def make_goal(bits: float, time: str = "constant", rule: str | None = None, metric: str = "mults") -> Goal:
-    """Without a rule: CTIDH's batches in constant time, and a bound for each degree in variable time."""
-    return Goal(bits, time, ("batch" if time == "constant" else "symmetric") if rule is None else rule, metric)
+    """By default, CTIDH's batches in constant time and a bound for each degree in variable time."""
+    return Goal(
+        bits, time, ("batch" if time == "constant" else "symmetric") if rule is None else rule, metric
+    )
 
 
 def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise InputError(
-            f"unknown {what} {quoted(value)}{suggestion(value, choices)}; the choices are {', '.join(choices)}"
+            f"unknown {what} {quoted(value)}{suggestion(value, choices)}; "
+            f"the choices are {', '.join(choices)}"
         )
 
 
 def require_action(parameters: Parameters) -> None:
     if parameters.family not in FAMILIES:
         raise InputError(
-            f"{parameters.name} is of the {parameters.family} family, and this needs a CSIDH or CSURF action: "
+            f"{parameters.name} is of the {parameters.family} family, but this needs CSIDH or CSURF: "
             "p ≡ 3 mod 4, with many small odd primes in p + 1"
         )
     if len(parameters.degrees) > _MOST_DEGREES or parameters.degrees[-1] > MAX_DEGREE:
@@ -88,16 +91,17 @@ def optimise(parameters: Parameters, goal: Goal, backend: str, *, quick: bool = 
 def find_batches(model: ActionModel, bits: float, given: list[Batches], starts: int, trials: int) -> Batches:
     """For the model's rule."""
     guesses = seeds(model, bits)[:starts]
-    guesses += sorted((batches for batches in given if key_bits(model.rule, batches) >= bits), key=model.cost)[
-        : starts // 2
-    ]
+    large_enough = [batches for batches in given if key_bits(model.rule, batches) >= bits]
+    guesses += sorted(large_enough, key=model.cost)[: starts // 2]
     found = (descend(model, _joined(model, guess), bits, trials) for guess in guesses)
     return _joined(model, min(found, key=model.cost))
 
 
 def expected_cost(parameters: Parameters, space: KeySpace, time: str, metric: str, backend: str) -> float:
     prices = Prices(parameters, backend, metric)
-    return ActionModel(parameters, prices, space.rule, time == "constant", _REPORT_SAMPLES).cost(batches_of(space))
+    return ActionModel(parameters, prices, space.rule, time == "constant", _REPORT_SAMPLES).cost(
+        batches_of(space)
+    )
 
 
 def spec_with(parameters: Parameters, space: KeySpace, name: str) -> Spec:

@@ -13,7 +13,7 @@ def check_outputs(paths: Iterable[Path], force: bool) -> None:
     for path in paths:
         try:
             if path.exists() and not path.is_file():
-                raise InputError(f"{path} is there and is not a file; choose another name with -o")
+                raise InputError(f"{path} is there and is not a file; choose another name")
             if os.path.lexists(path) and not force:
                 raise InputError(_taken(path))
             folder = next(parent for parent in path.absolute().parents if parent.exists())
@@ -24,14 +24,16 @@ def check_outputs(paths: Iterable[Path], force: bool) -> None:
 
 
 def write_output(path: Path, content: bytes, force: bool) -> None:
+    """A file that already has this content is left as it is."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, content, replace=force)
     except FileExistsError:
-        raise InputError(_taken(path)) from None
+        if not (path.is_file() and os.access(path, os.R_OK) and path.read_bytes() == content):
+            raise InputError(_taken(path)) from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _taken(path: Path) -> str:
-    return f"{path} is already there; choose another name with -o, or replace it with --force"
+    return f"{path} is already there; choose another name, or replace it with --force"

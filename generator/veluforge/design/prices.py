@@ -43,7 +43,10 @@ class Prices:
 
     def counted(self, counts: Counts) -> float:
         """What the "mults" metric makes of counted operations."""
-        return counts.products + (counts.inv * self._costs.inv + counts.legendre * self._legendre) / self._costs.mul
+        return (
+            counts.products
+            + (counts.inv * self._costs.inv + counts.legendre * self._legendre) / self._costs.mul
+        )
 
     def _power(self) -> float:
         """To about p + 1, whose trailing zeros need no products."""
@@ -71,7 +74,8 @@ class _IsogenyPrices:
         if not hidden:
             return self._planner.ranked(least)[0]
         return min(
-            self._planner.ranked(least), key=lambda steps: self._planner.cost(least + 2, steps, TYPICAL_POINTS + 1)
+            self._planner.ranked(least),
+            key=lambda steps: self._planner.cost(least + 2, steps, TYPICAL_POINTS + 1),
         )
 
     def _power_excess(self, least: int, greatest: int) -> float:

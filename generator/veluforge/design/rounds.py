@@ -55,12 +55,14 @@ def packed_leaf(guide: LeafCosts, charge: LeafCosts) -> bytes:
 def durations(steps: Sequence[int], least_degree: int, stream: int) -> bytes:
     """The rounds that each of these signed numbers of steps takes, if one try in `least_degree` fails.
 
-    Runs are paired with quantiles in an order that `stream` fixes, so that similar key spaces meet the same luck.
+    `stream` fixes which run gets which quantile, so that similar key spaces meet the same luck.
     """
     count = len(steps)
     failures = {n: _failure_quantiles(abs(n), least_degree, count) for n in set(steps)}
     pairs = zip(map(steps.__getitem__, _order(-1 - stream, count)), _order(stream, count), strict=True)
-    return array("i", [n + failures[n][luck] if n > 0 else n - failures[n][luck] for n, luck in pairs]).tobytes()
+    return array(
+        "i", [n + failures[n][luck] if n > 0 else n - failures[n][luck] for n, luck in pairs]
+    ).tobytes()
 
 
 def quantiles(chances: Iterable[tuple[int, float]], count: int) -> list[int]:

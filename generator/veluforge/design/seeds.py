@@ -56,7 +56,7 @@ class _Guesser:
         return math.fsum(batch_bits(self._model.rule, 1, cap) for cap in self._caps)
 
     def cheapest(self, bits: float, price: float) -> tuple[Batches, float]:
-        """The guess at the least price that buys enough bits, and that price. The search starts at `price`."""
+        """The guess at the least price that buys enough bits, and that price. `price` is a first try."""
 
         def is_enough(guess: Batches) -> bool:
             return key_bits(self._model.rule, guess) >= bits

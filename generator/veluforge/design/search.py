@@ -1,0 +1,150 @@
+"""Finding primes, and ranking them by the cost of their best key space.
+
+A task depends on the settings and its number alone, so the workers and their order never change the result.
+"""
+
+import json
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from veluforge.design import optimiser
+from veluforge.design.outputs import write_output
+from veluforge.design.primes import draw_prime
+from veluforge.design.rules import batches_of, key_space_spec
+from veluforge.design.workers import Workers
+from veluforge.errors import InputError
+from veluforge.parameters import derive
+from veluforge.spec import Spec
+from veluforge.spec.document import parse_toml, spec_from_table
+from veluforge.spec.model import automatic_name
+
+LEAST_BITS, MOST_BITS = 32, 16384
+LEAST_TWOS = {"csidh": 2, "csurf": 3}
+
+# For each prime that is wanted, this many get the thorough search for a key space.
+_FINALISTS = 2
+_CHECKPOINT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    bits: int
+    family: str
+    twos: tuple[int, int]  # the least and the greatest power of two in p + 1
+    goal: optimiser.Goal
+    backend: str
+    seed: int
+
+    def __post_init__(self) -> None:
+        optimiser.check_choice("family", self.family, optimiser.FAMILIES)
+        if not LEAST_BITS <= self.bits <= MOST_BITS:
+            raise InputError(f"--bits must be from {LEAST_BITS} to {MOST_BITS}")
+        # The odd part has to exceed 4√p, for a point's order to prove a key valid.
+        least, most = LEAST_TWOS[self.family], self.bits // 2 - 8
+        if not least <= self.twos[0] <= self.twos[1] <= most:
+            raise InputError(f"--twos must ascend from {least} at least to {most} at most, for these primes")
+
+
+class Task(NamedTuple):
+    number: int
+    thorough: bool
+
+
+class Candidate(NamedTuple):
+    cost: float
+    spec: Spec
+
+
+def run_task(settings: Settings, task: Task) -> Candidate | None:
+    rng = random.Random(f"{settings.seed} {task.number}")
+    if not (p := draw_prime(settings.bits, rng.randint(*settings.twos), rng)):
+        return None
+    spec = Spec(automatic_name(p), p, family=settings.family)
+    parameters, goal = derive(spec), settings.goal
+    space = optimiser.optimise(parameters, goal, settings.backend, quick=not task.thorough)
+    found = Spec(
+        optimiser.derived_name(spec.name, goal),
+        p,
+        family=settings.family,
+        key_spaces=(key_space_spec(space.name, space.rule, batches_of(space)),),
+    )
+    return Candidate(
+        optimiser.expected_cost(parameters, space, goal.time, goal.metric, settings.backend), found
+    )
+
+
+def search(
+    settings: Settings,
+    candidates: int,
+    best: int,
+    workers: Workers,
+    checkpoint: "Checkpoint",
+    progress: Callable[[str], None],
+) -> list[Candidate]:
+    """The cheapest of so many draws, best first. There may be fewer than asked for, if draws repeat."""
+
+    def ranked(numbers: Iterable[int], thorough: bool) -> list[tuple[int, Candidate]]:
+        tasks = [Task(number, thorough) for number in numbers]
+        waiting = [task for task in tasks if task not in checkpoint.results]
+        results = workers.results(run_task, settings, waiting)
+        for done, (task, result) in enumerate(results, len(tasks) - len(waiting) + 1):
+            checkpoint.add(task, result)
+            progress(f"{'finalist' if thorough else 'candidate'} {done} of {len(tasks)}")
+        by_prime = {
+            found.spec.p: (task.number, found)
+            for task in reversed(tasks)
+            if (found := checkpoint.results[task])
+        }
+        return sorted(by_prime.values(), key=lambda entry: (entry[1].cost, entry[0]))
+
+    finalists = [number for number, _ in ranked(range(candidates), False)[: _FINALISTS * best]]
+    if not finalists:
+        raise InputError("no prime of that shape turned up; try more --candidates, or other --bits or --twos")
+    return [candidate for _, candidate in ranked(finalists, True)[:best]]
+
+
+class Checkpoint:
+    """The results so far, in a file. A search with more candidates can carry on from one with fewer."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self._path = path
+        self._heading = {
+            "format": _CHECKPOINT_FORMAT,
+            "release": version("veluforge"),
+            "search": asdict(settings),
+        }
+        self.results: dict[Task, Candidate | None] = {}
+        self._rows: list[object] = []
+        try:
+            self._load(path.read_bytes())
+        except FileNotFoundError:
+            self._save()
+        except OSError as error:
+            raise InputError(f"cannot read the checkpoint {path}: {error.strerror}") from None
+
+    def add(self, task: Task, result: Candidate | None) -> None:
+        self.results[task] = result
+        self._rows.append([*task, result and [result.cost, result.spec.to_toml()]])
+        self._save()
+
+    def _save(self) -> None:
+        write_output(self._path, json.dumps({**self._heading, "results": self._rows}).encode(), force=True)
+
+    def _load(self, content: bytes) -> None:
+        way_out = "delete it, or choose another with --checkpoint or -o"
+        try:
+            document = json.loads(content)
+            self._rows = document.pop("results")
+            for number, thorough, result in self._rows:
+                found = result and Candidate(float(result[0]), spec_from_table(parse_toml(result[1])))
+                self.results[Task(int(number), bool(thorough))] = found or None
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            raise InputError(f"{self._path} is not the checkpoint of a search; {way_out}") from None
+        if document != json.loads(json.dumps(self._heading)):
+            raise InputError(
+                f"{self._path} is from a search with other settings, or another release; {way_out}"
+            )

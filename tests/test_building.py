@@ -73,7 +73,11 @@ def test_bad_input_gets_one_short_line(tmp_path, arguments, environment, message
 
 
 def test_auto_follows_the_cpu(monkeypatch):
-    for features, expected in (({"bmi2", "adx"}, "asm"), ({"bmi2"}, "portable")):
+    for features, expected in (
+        ({"bmi2", "adx", "avx512f", "avx512ifma"}, "ifma"),
+        ({"bmi2", "adx"}, "asm"),
+        ({"bmi2"}, "portable"),
+    ):
         monkeypatch.setattr(
             toolchain, "host_cpu", lambda kept=features: Cpu("some", "x86_64", frozenset(kept))
         )

@@ -16,11 +16,15 @@ class Library(Isogenies, Keys):
         self.name = manifest.name
         self.p = self._native.p
         self.family = manifest.family
-        self.backend = manifest.backend
+        self.backend = native.backend_in_use()
         self.degrees = tuple(manifest.degrees)
         self.start_A = None if manifest.start_a is None else int(manifest.start_a, 16)
         self.fp = Fp(self._native)
         self.fp2 = Fp2(self._native)
+
+    def __reduce__(self) -> tuple[type["Library"], tuple[Native]]:
+        """Another process on this machine opens the same folder."""
+        return type(self), (self._native,)
 
     def __repr__(self) -> str:
         return f"<Library {self.name}, {self.p.bit_length()} bits, {self.backend} back end>"

@@ -41,6 +41,13 @@ class Native:
         except OSError as error:
             raise ToolError(f"cannot load the library: {error}") from None
 
+    def __reduce__(self) -> tuple[type["Native"], tuple[Path]]:
+        return Native, (self.directory.absolute(),)
+
+    def backend_in_use(self) -> str:
+        self.backend.restype = ctypes.c_char_p
+        return str(self.backend().decode())
+
     def __getattr__(self, name: str) -> Any:
         function = self.dll[f"{self.manifest.prefix}_{name}"]
         setattr(self, name, function)

@@ -14,7 +14,19 @@ from veluforge.cli.console import say
 from veluforge.errors import VeluforgeError
 
 # Each has a tuple COMMANDS, and imports what is slow only when one of them runs.
-_MODULES = ("specs", "build", "verify", "tune", "bench", "optimise", "compare", "search", "keys", "crs")
+_MODULES = (
+    "specs",
+    "build",
+    "verify",
+    "tune",
+    "bench",
+    "optimise",
+    "compare",
+    "search",
+    "keys",
+    "crs",
+    "machine",
+)
 
 
 def make_app() -> typer.Typer:

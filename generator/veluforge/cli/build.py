@@ -34,8 +34,7 @@ def build_command(
     if manifest.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
-    proved = "scalar assembly" if manifest.backend == "ifma" else "assembly"
-    proof = f"its {proved} is proved and " if manifest.has_assembly else ""
+    proof = "its assembly is proved and " if manifest.has_assembly else ""
     machine = f" for {target}" if target else ""
     self_test = f"was {why}" if (why := why_skipped(directory, "self-test")) else "passed"
     print(

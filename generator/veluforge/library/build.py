@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -21,25 +22,57 @@ from veluforge.parameters import derive
 from veluforge.plan.planner import Plan, make_plan
 from veluforge.plan.record import Record, parse_record
 from veluforge.resources import cache_directory
+from veluforge.sources import dispatch
 from veluforge.sources.tree import render_tree
 
 Progress = Callable[[str], None]
 
 
 def plan_request(request: Request) -> Plan:
+    if request.backend == "dispatch":
+        raise InputError(
+            "a dispatch library has a plan for each of ifma, asm and portable; name one of those"
+        )
     return make_plan(derive(request.spec), request.backend, request.keyspace, _record(request))
+
+
+def generate(request: Request, progress: Progress = lambda _: None) -> tuple[dict[str, bytes], Manifest]:
+    """The library's sources by their paths, and its manifest."""
+    progress("planning")
+    if request.backend == "dispatch":
+        return _generate_dispatch(request, progress)
+    plan, target = plan_request(request), request.target
+    progress("generating sources")
+    files = render_tree(plan, progress, *((target.architecture, target.usual_compiler) if target else ()))
+    return files, _manifest(plan, files, target.triple if target else None)
+
+
+def _generate_dispatch(request: Request, progress: Progress) -> tuple[dict[str, bytes], Manifest]:
+    parameters, record = derive(request.spec), _record(request)
+    plans = {
+        name: make_plan(
+            parameters, name, request.keyspace, record if record and record.backend == name else None
+        )
+        for name in dispatch.BACKENDS
+    }
+    progress("generating sources")
+    files, members = dispatch.render_dispatch(plans, progress)
+    products = []
+    for name, member_files in members.items():
+        member = _manifest(dispatch.member_plan(plans[name]), member_files, None)
+        files |= {
+            f"{name}/{path}": text for path, text in {**member_files, FILE_NAME: member.to_bytes()}.items()
+        }
+        products += [f"{name}/{product}" for product in member.products]
+    manifest = _manifest(plans[dispatch.BACKENDS[0]], files, None)
+    return files, replace(manifest, backend="dispatch", products=manifest.products + products)
 
 
 def build(request: Request, directory: Path, progress: Progress = lambda _: None) -> Manifest:
     """Nothing in `directory` changes until the new library has passed its checks."""
     target = request.target
     tools = cross_tools(target, request.backend) if target else CrossTools(toolchain.compiler(), [])
-    progress("planning")
-    plan = plan_request(request)
-    progress("generating sources")
-    cross = (target.architecture, target.usual_compiler) if target else ()
-    files = render_tree(plan, progress, *cross)
-    manifest = _manifest(plan, files, target.triple if target else None)
+    files, manifest = generate(request, progress)
     try:
         check_destination(directory, manifest)
         directory.mkdir(parents=True, exist_ok=True)
@@ -101,7 +134,9 @@ def _record(request: Request) -> Record | None:
     machine = (
         (record.cpu, record.compiler) if request.target else (host_cpu().name, toolchain.compiler_version())
     )
-    mismatches = record.mismatches(*machine, request.backend)
+    mismatches = record.mismatches(
+        *machine, record.backend if request.backend == "dispatch" else request.backend
+    )
     if record.p != request.spec.p:
         mismatches.insert(0, "it is for another prime")
     if mismatches:

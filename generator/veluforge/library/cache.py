@@ -21,7 +21,7 @@ _GENERATING_PACKAGES = ("spec", "parameters", "plan", "programs", "sources", "li
 def cached_library(request: Request, progress: Callable[[str], None] = lambda _: None) -> Path:
     """The folder of this library, built first if it is missing or damaged."""
     directory = cache_directory() / "libraries" / f"{request.spec.name}-{request.backend}-{_key(request)}"
-    if _is_whole(directory):
+    if is_whole(directory):
         return directory
 
     from filelock import FileLock
@@ -31,7 +31,7 @@ def cached_library(request: Request, progress: Callable[[str], None] = lambda _:
     try:
         directory.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{directory}.lock"):
-            if not _is_whole(directory):
+            if not is_whole(directory):
                 shutil.rmtree(directory, ignore_errors=True)
                 build(request, directory, progress)
                 (directory / _SEAL).write_text(_seal(directory))
@@ -43,7 +43,7 @@ def cached_library(request: Request, progress: Callable[[str], None] = lambda _:
     return directory
 
 
-def _is_whole(directory: Path) -> bool:
+def is_whole(directory: Path) -> bool:
     try:
         return (directory / _SEAL).read_bytes() == _seal(directory).encode()
     except OSError:

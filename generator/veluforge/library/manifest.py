@@ -32,7 +32,12 @@ class Manifest:
 
     @property
     def has_assembly(self) -> bool:
-        return "src/kernels.S" in self.sources
+        return any(path.endswith("src/kernels.S") for path in self.sources)
+
+    @property
+    def members(self) -> list[str]:
+        """The back ends of a dispatching library, each of which has a folder of that name."""
+        return [path.partition("/")[0] for path in self.sources if path.endswith(f"/{FILE_NAME}")]
 
     def to_bytes(self) -> bytes:
         return (json.dumps({"veluforge": FORMAT, **asdict(self)}, indent=1) + "\n").encode()

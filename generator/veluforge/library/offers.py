@@ -27,6 +27,8 @@ def _offer(backend: str, p: int) -> dict[str, Any]:
 
 
 def _reduction(backend: str, p: int) -> str:
+    if backend == "dispatch":
+        return "that of the back end which the CPU selects"
     if backend == "fiat":
         return "Fiat-Crypto's Montgomery reduction"
     if backend == "portable":

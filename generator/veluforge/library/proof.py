@@ -30,13 +30,10 @@ def prove_assembly(
             progress(f"proving {short(routine)}")
 
     progress("proving the assembly")
-    rows: list[_Row] = [
+    prefixes = [f"{manifest.prefix}_{member}" for member in manifest.members if member != "portable"]
+    return [
         (short(verdict.routine), "proved" if verdict.proved else "failed", verdict.detail)
-        for verdict in prove_library(directory / manifest.shared_library, manifest.prefix, p, announce)
-        if short(verdict.routine) not in _NOT_ASSEMBLY
+        for prefix in prefixes or [manifest.prefix]
+        for verdict in prove_library(directory / manifest.shared_library, prefix, p, announce)
+        if verdict.routine.removeprefix(f"{prefix}_") not in _NOT_ASSEMBLY
     ]
-    if manifest.backend == "ifma" and not any(routine.startswith("lanes_") for routine, _, _ in rows):
-        rows.append(
-            ("vector kernels", "skipped", "not proved: the prover covers the scalar kernels only")
-        )
-    return rows

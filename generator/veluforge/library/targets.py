@@ -51,7 +51,7 @@ class Target:
         has_assembly = self.architecture in ("aarch64", "x86_64") and not self.triple.endswith("32")
         lacks = {
             "asm": None if has_assembly else f"there is no assembly for {self.triple}",
-            "ifma": "it is not cross-compiled",
+            **dict.fromkeys(("ifma", "dispatch"), "it is not cross-compiled"),
         }
         if wanted == "auto" and self.architecture != "aarch64":
             return "portable"

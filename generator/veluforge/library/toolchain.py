@@ -11,7 +11,7 @@ from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, ToolError
 from veluforge.spec.wording import quoted, suggestion
 
-BACKENDS = ("ifma", "asm", "portable", "fiat")
+BACKENDS = ("ifma", "asm", "portable", "fiat", "dispatch")
 # The schedules of `ifma` on a model of its instructions in plain C: slow, and meant for tests.
 MODEL_BACKEND = "ifma-model"
 MOST_ASSEMBLY_LIMBS = 144
@@ -20,12 +20,17 @@ _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
 
 
 def choose_backend(wanted: str, p: int, lacks: Mapping[str, str | None] | None = None) -> str:
-    """`auto` is the assembly where it can run, and portable C elsewhere. `lacks` are another machine's."""
-    lacks = lacks or {"asm": host_cpu().lack_for_asm_backend(), "ifma": host_cpu().lack_for_ifma()}
+    """`auto` is the first of ifma, asm and portable that can run. `lacks` are another machine's."""
+    cpu = host_cpu()
+    lacks = lacks or {
+        "asm": cpu.lack_for_asm_backend(),
+        "ifma": cpu.lack_for_ifma(),
+        "dispatch": None if cpu.architecture == "x86_64" else "it is for x86-64",
+    }
     if p.bit_length() > 64 * MOST_ASSEMBLY_LIMBS:
         lacks = dict.fromkeys([*lacks, MODEL_BACKEND], f"p has more than {MOST_ASSEMBLY_LIMBS} limbs")
     if wanted == "auto":
-        return "portable" if lacks["asm"] else "asm"
+        return next(name for name in BACKENDS if not lacks.get(name))
     if wanted not in (*BACKENDS, MODEL_BACKEND):
         choices = ("auto", *BACKENDS)
         raise InputError(

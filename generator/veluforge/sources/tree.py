@@ -17,6 +17,7 @@ from veluforge.sources import bsidh, crs, ifma, known_answers, protocols
 from veluforge.sources.assembly import assembly_kernels
 from veluforge.sources.fiat import fiat_kernels
 from veluforge.sources.jinja import render
+from veluforge.sources.package import package_files
 from veluforge.sources.portable import portable_kernels
 
 
@@ -45,6 +46,7 @@ def render_tree(
     texts["selftest.c"] = render(
         "selftest.c.j2", answers=_answers(plan), degree=known_answers.DEGREE, additions=additions, **values
     )
+    texts |= package_files(plan.parameters)
     texts["LICENSE"] = render("LICENSE.j2")
     texts["spec.toml"] = plan.parameters.spec.to_toml()
     if plan.record:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from veluforge.cpu import host_cpu
-from veluforge.errors import CheckError, VeluforgeError
+from veluforge.errors import CheckError, ToolError, VeluforgeError
 from veluforge.library.cache import cached_library
 from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.request import make_request
+from veluforge.library.toolchain import MODEL_BACKEND
 from veluforge.spec import Spec, read_spec
 from veluforge.verify import action_tables, constants, tables
 from veluforge.verify.child import run_trials
@@ -24,7 +25,6 @@ from veluforge.verify.symbols import Symbols, WrongError
 Progress = Callable[[str], None]
 Check = Callable[[Subject], str]
 
-_NO_VALGRIND = "valgrind cannot run AVX-512; verify the asm back end, which shares the code above the field"
 _FIAT_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
 _FIAT_SCOPE = "Fiat-Crypto's proof covers the JSON that its C is printed from, not that C or the machine code"
 
@@ -34,6 +34,8 @@ def verify_folder(
 ) -> list[Finding]:
     """The goals come from the folder's spec.toml, and what is judged from its shared library."""
     manifest, spec = read_manifest(directory), read_spec(directory / "spec.toml")
+    if manifest.members:
+        return _verify_members(directory, manifest, spec.p, progress, thorough)
     subject = Subject(Symbols(directory / manifest.shared_library), manifest, spec.p)
     progress("proving that p is prime")
     primality = check_primality(spec.p, spec.factors)
@@ -49,11 +51,36 @@ def verify_folder(
     findings = [primality, *data, *proofs, *trials]
     if any(finding.status == "failed" for finding in findings):
         return [*findings, Finding("constant time", "skipped", "the library is wrong")]
-    if manifest.backend.startswith("ifma"):
-        return [*findings, Finding("constant time", "skipped", _NO_VALGRIND)]
+    if manifest.backend == "ifma":
+        return findings + _constant_time_of_model(manifest, spec, progress, thorough)
     if lack := _lack(manifest):
         return [*findings, Finding("constant time", "skipped", lack)]
     return findings + check_constant_time(directory, progress, thorough)
+
+
+def _verify_members(
+    directory: Path, manifest: Manifest, p: int, progress: Progress, thorough: bool
+) -> list[Finding]:
+    """The joint library's own assembly is proved. For the rest, `make` links it from its members' objects."""
+    findings = [Finding(*row) for row in prove_assembly(directory, manifest, p, progress)]
+    for member in manifest.members:
+        own = verify_folder(directory / member, progress, thorough)
+        findings += [replace(found, subject=f"{member}: {found.subject}") for found in own]
+    return findings
+
+
+def _constant_time_of_model(
+    manifest: Manifest, spec: Spec, progress: Progress, thorough: bool
+) -> list[Finding]:
+    """Valgrind cannot run AVX-512, so it gets the same schedules on the plain C model, generated afresh."""
+    keyspace = manifest.key_space["name"] if manifest.key_space else None
+    try:
+        request = make_request(spec, MODEL_BACKEND, keyspace, tuning=False)
+        model = cached_library(request, partial(_as_peer, progress, MODEL_BACKEND))
+    except ToolError as error:
+        return [Finding("constant time", "skipped", str(error).partition("\n")[0])]
+    findings = check_constant_time(model, progress, thorough)
+    return [replace(found, subject=f"{found.subject}, on the model") for found in findings]
 
 
 def _lack(manifest: Manifest) -> str | None:

@@ -66,14 +66,18 @@ def synthesise(p: int, report: Callable[[str], None]) -> str:
     return outcome.stdout
 
 
+def find_synthesiser() -> str | None:
+    setting = os.environ.get(_TOOL_SETTING)
+    if not setting:
+        return shutil.which(_STANDALONE) or shutil.which(_COMBINED)
+    if path := shutil.which(setting):
+        return path
+    raise ToolError(f"{_TOOL_SETTING} is {setting!r}, which is not an executable file")
+
+
 def _find_tool(limbs: int, cost: str) -> list[str]:
     """The start of the command line."""
-    if setting := os.environ.get(_TOOL_SETTING):
-        path = shutil.which(setting)
-        if path is None:
-            raise ToolError(f"{_TOOL_SETTING} is {setting!r}, which is not an executable file")
-    else:
-        path = shutil.which(_STANDALONE) or shutil.which(_COMBINED)
+    path = find_synthesiser()
     if path is None and limbs == 1:
         raise ToolError(f"{_ONE_LIMB}, and no synthesiser is installed; choose another back end")
     if path is None:

@@ -5,6 +5,8 @@ import math
 import random
 from collections import Counter
 
+import pytest
+
 from support.circuits import evaluate
 from veluforge.prover.trace import ProofError
 from veluforge.prover.vector.algebra import rewrite
@@ -104,3 +106,15 @@ def check_a_goal(rng, program, seen):
         if remainder.is_multiple_of(modulus) or congruent.is_multiple_of(modulus):
             assert math.gcd(*totals) % modulus == 0
             seen["congruent"] += any(totals)
+
+
+@pytest.mark.parametrize(("kept_bits", "offset"), [(DIGIT_BITS, 0), (DIGIT_BITS, 1), (1, 0)])
+def test_a_column_counts_as_cleared_only_if_it_is(kept_bits, offset):
+    """x + 3x + offset, where the second x keeps only its lowest bits."""
+    program = Program(random.Random(0))
+    x = program.add(*program.inputs[:2])
+    low, _ = program.multiply(program.split(x, kept_bits)[0], program.constant(D - 1))
+    rest, _ = program.split(program.add(program.add(x, low), program.constant(offset)), DIGIT_BITS)
+    is_cleared = not any(program.held[rest])
+    assert is_cleared == ((kept_bits, offset) == (DIGIT_BITS, 0))
+    assert (rewrite(program.circuit, [(1, rest)]).interval() == (0, 0)) == is_cleared

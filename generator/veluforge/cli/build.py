@@ -1,22 +1,32 @@
-"""The command that writes a library."""
+"""The command that writes libraries, and tells whether they are up to date."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
+from veluforge.cli.console import BackendOption, KeyspaceOption, TuningOption, say, spec_from
 from veluforge.cli.specs import BSIDH_IS_BROKEN
+from veluforge.errors import CheckError, InputError, VeluforgeError
 from veluforge.library.report import why_skipped
-from veluforge.library.request import make_request
+from veluforge.library.request import Request
+from veluforge.spec import Spec
+
+if TYPE_CHECKING:
+    from veluforge.library.regeneration import Options
+
+_SPEC_HELP = (
+    "A built-in name, a TOML file, a prime as an expression, or - for stdin. "
+    "With --all, any number of them, or folders of TOML files."
+)
+_OUTPUT_HELP = "The library's folder [out/NAME, or out/NAME-TRIPLE]. With --all, their parent [out]."
+_ALL_HELP = "Build those of the specs, by default the built-in ones, whose libraries are not up to date."
+_CHECK_HELP = "Write nothing; exit with 1 if a library is stale or edited."
 
 
 def build_command(
-    spec: SpecArgument,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", help="The library's folder [out/NAME, or out/NAME-TRIPLE]."),
-    ] = None,
+    specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC", help=_SPEC_HELP)] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help=_OUTPUT_HELP)] = None,
     backend: BackendOption = "auto",
     keyspace: KeyspaceOption = None,
     tuning: TuningOption = None,
@@ -24,22 +34,81 @@ def build_command(
     target: Annotated[
         str | None, typer.Option(metavar="TRIPLE", help="Cross-compile, as for aarch64-linux-gnu.")
     ] = None,
+    every: Annotated[bool, typer.Option("--all", help=_ALL_HELP)] = False,
+    check: Annotated[bool, typer.Option("--check", help=_CHECK_HELP)] = False,
 ) -> None:
     """Generate, compile and check the C library of a spec."""
+    from veluforge.library.regeneration import Options, gather_specs
+
+    options, sources = Options(backend, keyspace, tuning or not untuned, target), specs or []
+    if every:
+        if tuning:
+            raise InputError("a tuning record is for one prime; leave out --tuning or --all")
+        _each(gather_specs(sources, spec_from), output or Path("out"), options, check=check)
+    elif len(sources) > 1:
+        raise InputError("give one SPEC, in quotes if it has spaces, or several with --all")
+    elif sources:
+        spec = spec_from(sources[0])
+        directory = output or _folder(Path("out"), spec, options)
+        if check:
+            _check(spec, directory, options)
+        else:
+            _build(options.request(spec), directory)
+    elif check and output:
+        _check(None, output, options)
+    else:
+        raise InputError(f"give a SPEC{', a library after -o' * check} or --all")
+
+
+def _folder(parent: Path, spec: Spec, options: "Options") -> Path:
+    return parent / (f"{spec.name}-{options.target}" if options.target else spec.name)
+
+
+def _each(specs: list[Spec], parent: Path, options: "Options", *, check: bool) -> None:
+    """One failure does not stop the others."""
+    status = 0
+    for spec in specs:
+        try:
+            (_check if check else _refresh)(spec, _folder(parent, spec, options), options)
+        except VeluforgeError as error:
+            say(f"error: {spec.name}: {error}")
+            status = max(status, error.exit_status)
+    raise typer.Exit(status)
+
+
+def _check(spec: Spec | None, directory: Path, options: "Options") -> None:
+    from veluforge.library.regeneration import check
+
+    if reasons := check(spec, directory, options):
+        raise CheckError("\n  ".join([f"{directory} is not up to date; build it again", *reasons]))
+    print(f"{directory} is up to date.", flush=True)
+
+
+def _refresh(spec: Spec, directory: Path, options: "Options") -> None:
+    from veluforge.library.regeneration import needed_build
+
+    request, reasons = needed_build(spec, directory, options)
+    if reasons:
+        say(f"{spec.name}: {'; '.join(reasons)}")
+        _build(request, directory)
+    else:
+        print(f"{directory} is up to date.", flush=True)
+
+
+def _build(request: Request, directory: Path) -> None:
     from veluforge.library.build import build
 
-    request = make_request(spec_from(spec), backend, keyspace, tuning or not untuned, target=target)
-    directory = output or Path("out") / (f"{request.spec.name}-{target}" if target else request.spec.name)
     manifest = build(request, directory, lambda stage: say(f"{request.spec.name}: {stage}"))
     if manifest.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
     proof = "its assembly is proved and " if manifest.has_assembly else ""
-    machine = f" for {target}" if target else ""
+    machine = f" for {manifest.target}" if manifest.target else ""
     self_test = f"was {why}" if (why := why_skipped(directory, "self-test")) else "passed"
     print(
         f"Built {manifest.name}{machine} in {directory}: {manifest.backend} back end, {tuned}; "
-        f"{proof}its self-test {self_test}."
+        f"{proof}its self-test {self_test}.",
+        flush=True,
     )
 
 

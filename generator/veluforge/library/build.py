@@ -28,27 +28,29 @@ from veluforge.sources.tree import render_tree
 Progress = Callable[[str], None]
 
 
-def plan_request(request: Request) -> Plan:
+def plan_request(request: Request, *, warn: bool = True) -> Plan:
     if request.backend == "dispatch":
         raise InputError(
             "a dispatch library has a plan for each of ifma, asm and portable; name one of those"
         )
-    return make_plan(derive(request.spec), request.backend, request.keyspace, _record(request))
+    return make_plan(derive(request.spec), request.backend, request.keyspace, _record(request, warn))
 
 
-def generate(request: Request, progress: Progress = lambda _: None) -> tuple[dict[str, bytes], Manifest]:
-    """The library's sources by their paths, and its manifest."""
+def generate(
+    request: Request, progress: Progress = lambda _: None, *, warn: bool = True
+) -> tuple[dict[str, bytes], Manifest]:
+    """The sources by their paths, and the manifest. `warn` compares the record with this machine."""
     progress("planning")
     if request.backend == "dispatch":
-        return _generate_dispatch(request, progress)
-    plan, target = plan_request(request), request.target
+        return _generate_dispatch(request, progress, warn)
+    plan, target = plan_request(request, warn=warn), request.target
     progress("generating sources")
     files = render_tree(plan, progress, *((target.architecture, target.usual_compiler) if target else ()))
     return files, _manifest(plan, files, target.triple if target else None)
 
 
-def _generate_dispatch(request: Request, progress: Progress) -> tuple[dict[str, bytes], Manifest]:
-    parameters, record = derive(request.spec), _record(request)
+def _generate_dispatch(request: Request, progress: Progress, warn: bool) -> tuple[dict[str, bytes], Manifest]:
+    parameters, record = derive(request.spec), _record(request, warn)
     plans = {
         name: make_plan(
             parameters, name, request.keyspace, record if record and record.backend == name else None
@@ -122,7 +124,7 @@ def _lock(directory: Path) -> FileLock:
     return FileLock(locks / hashlib.sha256(bytes(directory.resolve())).hexdigest()[:32])
 
 
-def _record(request: Request) -> Record | None:
+def _record(request: Request, warn: bool) -> Record | None:
     if request.record is None:
         return None
     where = f"the tuning record {request.record_path}"
@@ -130,6 +132,8 @@ def _record(request: Request) -> Record | None:
         record = parse_record(request.record)
     except InputError as error:
         raise InputError(f"{where} cannot be used: {error}; delete it or tune again") from None
+    if not warn:
+        return record
     # Nothing is known of the processor that a cross-compiled library will meet.
     machine = (
         (record.cpu, record.compiler) if request.target else (host_cpu().name, toolchain.compiler_version())

@@ -1,0 +1,90 @@
+"""Checking and rebuilding libraries that exist, with the choices that they were built with."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from veluforge.errors import InputError
+from veluforge.library import freshness
+from veluforge.library.freshness import SPEC_NAME, own_record
+from veluforge.library.manifest import FILE_NAME, Manifest, read_manifest
+from veluforge.library.request import Request, make_request
+from veluforge.spec import Spec, builtin_names, read_spec
+from veluforge.spec.catalogue import builtin_named
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `make_request`. One left at its default follows the library that is there."""
+
+    backend: str = "auto"
+    keyspace: str | None = None
+    tuning: Path | bool = True
+    target: str | None = None
+
+    def request(self, spec: Spec) -> Request:
+        return make_request(spec, self.backend, self.keyspace, self.tuning, target=self.target)
+
+
+def gather_specs(sources: Sequence[str], read: Callable[[str], Spec] = read_spec) -> list[Spec]:
+    """A folder stands for its .toml files, and no source at all for the built-in specs."""
+    specs: dict[str, Spec] = {}
+    for source in sources or builtin_names():
+        members = [source]
+        if os.path.isdir(source) and not builtin_named(source):
+            members = sorted(str(path.absolute()) for path in Path(source).glob("*.toml"))
+            if not members:
+                raise InputError(f"the folder {source} has no .toml file")
+        for spec in map(read, members):
+            if specs.setdefault(spec.name.lower(), spec).to_toml() != spec.to_toml():
+                raise InputError(f"two different specs are called {spec.name}; rename one")
+    return list(specs.values())
+
+
+def check(spec: Spec | None, directory: Path, options: Options) -> list[str]:
+    """Why the folder is not what `spec`, or else its own spec, gives. It ignores this machine's records."""
+    try:
+        manifest = read_manifest(directory)
+    except InputError as error:
+        return [f"missing: {error}" if not os.path.lexists(directory / FILE_NAME) else f"edited: {error}"]
+    if edits := freshness.edits(directory, manifest):
+        return edits
+    spec = spec or read_spec(directory / SPEC_NAME)
+    options = _following(manifest, spec, options)
+    if options.tuning is True:
+        options = replace(options, tuning=own_record(directory, manifest) or False)
+    if options.backend != manifest.backend:
+        return freshness.staleness(options.request(spec), manifest)
+    # This machine need not be able to run the library's back end.
+    request = replace(replace(options, backend="portable").request(spec), backend=manifest.backend)
+    return freshness.staleness(request, manifest)
+
+
+def needed_build(spec: Spec, directory: Path, options: Options) -> tuple[Request, list[str]]:
+    """What the folder should be built from, and the reasons to build it: none if it is up to date."""
+    if not os.path.lexists(directory / FILE_NAME):
+        return options.request(spec), ["not built yet"]
+    manifest = read_manifest(directory)
+    options = _following(manifest, spec, options)
+    request = options.request(spec)
+    still_applies = (manifest.p, manifest.backend) == (hex(spec.p), request.backend)
+    record = own_record(directory, manifest)
+    if options.tuning is True and request.record is None and still_applies and record:
+        request = replace(options, tuning=record).request(spec)
+    return request, (
+        freshness.edits(directory, manifest)
+        or freshness.unchecked_products(directory, manifest)
+        or freshness.staleness(request, manifest)
+    )
+
+
+def _following(manifest: Manifest, spec: Spec, options: Options) -> Options:
+    earlier = manifest.key_space and manifest.key_space["name"]
+    kept = next((space.name for space in spec.key_spaces if space.name == earlier), None)
+    return replace(
+        options,
+        backend=manifest.backend if options.backend == "auto" else options.backend,
+        keyspace=options.keyspace or kept,
+        target=options.target or manifest.target,
+    )

@@ -50,7 +50,7 @@ def test_proposals_are_read(name):
     assert (p.bit_length(), p % 8) == (int(row["bits"]), int(row["p_mod_8"]))
 
 
-@pytest.mark.parametrize("p", [3, *map(slow, (5, 7, 11, 31, 127))])
+@pytest.mark.parametrize("p", [13, *map(slow, (3, 5, 7, 11, 17, 31, 127))])
 def test_tiny_primes(tmp_path, p):
     assert build(tmp_path, str(p)).p == p
 

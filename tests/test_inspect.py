@@ -66,7 +66,7 @@ def test_json_of_a_sparse_prime(without_vectors):
     assert facts["torsion"]["p_plus_1"] == {"two_exponent": 248, "odd_bits": math.log2(5)}
     assert (facts["spare_bits"], facts["default_backend"]) == (5, "asm")
     backends = facts["backends"]
-    assert [name for name in backends if backends[name]["available"]] == ["asm", "portable"]
+    assert [name for name in backends if backends[name]["available"]] == ["asm", "portable", "dispatch"]
     assert "1 of p's 4 limbs" in backends["asm"]["reduction"]
     assert "AVX-512" in backends["ifma"]["reason"] and "synthesiser" in backends["fiat"]["reason"]
 

@@ -89,6 +89,8 @@ def _velu(f: _Field, a: Element, generator: Element, x: Element) -> IsogenyAnswe
     while len(multiples) < max(_MULTIPLES):
         ratio = f.divide(f.add(f.mul(multiples[-1], generator), one, -1), f.add(multiples[-1], generator, -1))
         multiples.append(f.divide(squared(ratio), multiples[-2]))
+    # The runtime may divide by x or x ± 1, which vanish only at even orders. A tiny field draws those often.
+    f.divide(one, f.mul(*(f.mul(at, f.add(squared(at), one, -1)) for at in multiples)))
 
     def h(at: Element) -> Element:
         return f.mul(*(f.add(at, multiples[k - 1], -1) for k in _MULTIPLES))

@@ -283,3 +283,14 @@ def test_the_c_calls_check_their_arguments_and_tables(toy):
         assert step(a, 47, 37, table) == (Status.ERROR_METHOD, a)
     public = ctypes.create_string_buffer(8)
     assert native.public_key_vartime(None, None, public, b"\x03" * 10) == Status.ERROR_PRIVATE_KEY
+
+
+@pytest.mark.slow
+def test_two_parties_agree_over_2_to_the_256_keys():
+    lib = library("crs-500", keyspace="tuned-256")
+    assert lib.key_space.bits >= 256
+    (alice, alice_public), (bob, bob_public) = lib.keygen(), lib.keygen()
+    secret = lib.shared_secret(alice, bob_public)
+    assert secret == lib.shared_secret(bob, alice_public)
+    assert len({secret, alice_public, bob_public}) == 3
+    lib.check_public_key(secret)

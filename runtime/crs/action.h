@@ -1,9 +1,10 @@
-/* The action of Couveignes, Rostovtsev and Stolbunov: Elkies steps degree by degree, then torsion steps by group. */
+/* The action of Couveignes, Rostovtsev and Stolbunov: Elkies steps by degree, then torsion steps by group. */
 #ifndef VELUFORGE_CRS_ACTION_H
 #define VELUFORGE_CRS_ACTION_H
 
 #include "elkies.h"
 #include "order.h"
+#include "tables.h"
 #include "trinomials.h"
 
 /* The exponents of the degrees from `first` on. The others are 0. */
@@ -65,12 +66,12 @@ static uint64_t route_bytes(uint8_t lacking[DEGREE_COUNT], const route *r)
         for (size_t n = 0; n < group->member_count; n++)
             work = may_use_torsion(r, &group->members[n]) ? most(work, group_bytes(group)) : work;
     work = tables ? most(work, make_tables_bytes(lacking)) : work;
-    return scratch_rounded(sizeof(uint8_t *) * DEGREE_COUNT) + scratch_rounded(sizeof(uint32_t) * DEGREE_COUNT) +
-           tables + work;
+    return scratch_rounded(sizeof(uint8_t *) * DEGREE_COUNT) +
+           scratch_rounded(sizeof(uint32_t) * DEGREE_COUNT) + tables + work;
 }
 
-static int walk_by_elkies(const context *ctx, fp *a, uint32_t *remaining, const route *r, const uint8_t *lacking,
-                          scratch memory)
+static int walk_by_elkies(const context *ctx, fp *a, uint32_t *remaining, const route *r,
+                          const uint8_t *lacking, scratch memory)
 {
     uint8_t **made = TAKE(&memory, uint8_t *, DEGREE_COUNT);
     for (size_t i = 0; i < DEGREE_COUNT; i++)

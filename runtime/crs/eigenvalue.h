@@ -20,7 +20,8 @@ static int is_square_modulo(uint64_t value, uint64_t l)
     return power == 1;
 }
 
-/* By Gauss's lemma, the eigenvalue is a square modulo l just if the resultant of h and f is one in F_p (Dewaghe). */
+/* By Gauss's lemma, the eigenvalue is a square modulo l just if the resultant of h and f is one in F_p
+ * (Dewaghe). */
 static int eigenvalue_is_square(const fp *h, size_t n, const fp *a)
 {
     fp low = h[n], high = {{0}}, term;
@@ -117,8 +118,8 @@ static int acts_up_to_sign_as(const ring *r, const fp *image, uint32_t value, co
     return ring_equal(r, multiple.x, multiple.z);
 }
 
-/* Is it multiplication by `value`? With s = f^((p - 1)/2), the image of P is (image, s*y), and adding P to that
- * must give [value + 1]P: f*(s - 1)^2 / (image - X)^2 = x([value + 1]P) + A + X + image. */
+/* Is it multiplication by `value`? With s = f^((p - 1)/2), the image of P is (image, s*y), and adding P to
+ * that must give [value + 1]P: f*(s - 1)^2 / (image - X)^2 = x([value + 1]P) + A + X + image. */
 static int acts_as(const ring *r, const fp *image, uint32_t value, const fp *a, scratch memory)
 {
     size_t n = r->degree;

@@ -1,4 +1,4 @@
-/* Keys and the exchange. A private key has a signed byte for each degree, or two where a bound exceeds 127. */
+/* The exchange. A private key has a signed byte for each degree, or two where a bound exceeds 127. */
 #ifndef VELUFORGE_CRS_EXCHANGE_H
 #define VELUFORGE_CRS_EXCHANGE_H
 
@@ -52,8 +52,9 @@ static int apply_private_key(const context *ctx, const uint8_t *const *tables, u
     return status;
 }
 
-static int keygen_from_seed(const context *ctx, const uint8_t *const *tables, uint8_t private_key[PRIVATE_KEY_BYTES],
-                            uint8_t public_key[FP_BYTES], const uint8_t seed[SEED_BYTES])
+static int keygen_from_seed(const context *ctx, const uint8_t *const *tables,
+                            uint8_t private_key[PRIVATE_KEY_BYTES], uint8_t public_key[FP_BYTES],
+                            const uint8_t seed[SEED_BYTES])
 {
     uint8_t drawn[PRIVATE_KEY_BYTES];
     draw_private_key(drawn, seed);

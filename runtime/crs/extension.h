@@ -18,10 +18,10 @@ typedef struct {
     uint32_t degree, position, direction;
     uint32_t power;           /* of the degree in the group's order */
     uint32_t other;           /* the other eigenvalue, if its kernel is in the group too; else 0 */
-    uint32_t orbit_generator; /* of the units modulo the eigenvalue and -1, if norms beat the square-root Velu */
+    uint32_t orbit_generator; /* of the units modulo the eigenvalue and -1, where norms are cheapest */
 } torsion_member;
 
-/* The points with x in F_(p^degree) that lie on the curve (side 1) or on its twist over that field (side -1). */
+/* The points with x in F_(p^degree) on the curve (side 1) or on its twist over that field (side -1). */
 typedef struct {
     uint32_t degree;
     int side;
@@ -31,13 +31,13 @@ typedef struct {
     size_t cofactor_bytes;
 } torsion_group;
 
-/* A unit's elements have room for `capacity` coefficients. Small ones are quicker to copy and lighter on the stack. */
+/* A unit's elements have room for `capacity` coefficients. Small ones are lighter on the stack. */
 typedef struct {
     uint32_t capacity;
     uint64_t (*steps_bytes)(const torsion_group *group);
     /* Takes as many steps for each member as `remaining` says, on a curve whose order has been checked. */
-    int (*steps)(const context *ctx, fp *a, uint32_t *remaining, const torsion_group *group, const extension *field,
-                 scratch memory);
+    int (*steps)(const context *ctx, fp *a, uint32_t *remaining, const torsion_group *group,
+                 const extension *field, scratch memory);
     void (*xmul)(fp *x_out, fp *z_out, const fp *x, const uint8_t *scalar, size_t bits, const fp *a,
                  const extension *field);
 } torsion_unit;

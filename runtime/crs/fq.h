@@ -1,7 +1,8 @@
-/* F_(p^d) as a binding of the runtime, for any d up to FQ_CAPACITY. fe.h has the contracts, but this is variable time.
+/* F_(p^d) as a binding of the runtime, for any d up to FQ_CAPACITY. fe.h has the contracts, but this is
+ * variable time.
  *
- * An element carries its field, so that one unit serves every degree. It also carries its length, so that a curve's
- * constants, which lie in F_p and need no field, cost d products each and not d^2.
+ * An element carries its field, so that one unit serves every degree. It also carries its length, so that a
+ * curve's constants, which lie in F_p and need no field, cost d products each and not d^2.
  */
 #ifndef VELUFORGE_CRS_FQ_H
 #define VELUFORGE_CRS_FQ_H
@@ -268,10 +269,6 @@ OUT_OF_LINE void fq_acc_reduce(fq *r, const fq_acc *t)
 typedef fq fe;
 typedef fq_acc fe_acc;
 #define FE(name) fq_##name
-/* These only let the runtime's transforms compile. Steps over this field use neither those nor lanes. */
-#undef VELUFORGE_LANES
-#define FE_PARTS 1
-#define FE_PART(element, part) ((element)->at)
 
 typedef struct {
     fe x, z;

@@ -1,14 +1,14 @@
 /* X^p modulo a monic F of degree n, by the method of Bostan and Mori, which needs no reduction modulo F.
  *
- * Let Q be F reversed. X^N mod F follows from the window of coefficients N - n + 1 to N of the series 1/Q. With
- * V(X^2) = Q(X)*Q(-X), that window is part of Q(-X) times the window of 1/V at N/2, spread to the even powers.
- * So one pass takes Graeffe's step from Q to V for each bit of p, keeping each Q as a level, and a second pass
- * lifts the window back through the levels.
+ * Let Q be F reversed. X^N mod F follows from the window of coefficients N - n + 1 to N of the series 1/Q.
+ * With V(X^2) = Q(X)*Q(-X), that window is part of Q(-X) times the window of 1/V at N/2, spread to the even
+ * powers. So one pass takes Graeffe's step from Q to V for each bit of p, keeping each Q as a level, and a
+ * second pass lifts the window back through the levels.
  */
 #ifndef VELUFORGE_CRS_FROBENIUS_H
 #define VELUFORGE_CRS_FROBENIUS_H
 
-#include "ring.h"
+#include "opposite_points.h"
 
 /* Beyond this, the levels hold coefficients, which are smaller but must be transformed again. */
 #define MOST_SPECTRA_BYTES (UINT64_C(320) << 20)
@@ -32,19 +32,12 @@ static inline uint64_t x_to_the_p_bytes(const poly_tools *tools, size_t n)
            2 * scratch_rounded(sizeof(fp_acc) * (n + 1)) + poly_mul_bytes(tools, 2 * n + 2);
 }
 
-/* Entries 2k and 2k + 1 of a spectrum are values at opposite points, whose square is point k of a shorter one. */
 static void graeffe_by_transform(fp *q, size_t n, scratch level, const poly_tools *tools, scratch memory)
 {
     size_t length = power_of_two_from(n);
     spectrum kept = spectrum_in(&level, 2 * length), next = spectrum_in(&memory, length);
     spectrum_of(kept, (poly){q, n + 1}, tools);
-    for (size_t i = 0; i < NTT_PRIME_COUNT; i++) {
-        const ntt_prime prime = NTT_PRIMES[i];
-        const uint64_t *values = spectrum_row(kept, i, 0);
-        uint64_t *products = spectrum_row(next, i, 0);
-        for (size_t k = 0; k < length; k++)
-            products[k] = residue_mul(values[2 * k], values[2 * k + 1], &prime);
-    }
+    spectrum_graeffe(next, kept);
     spectrum_coefficients(q + 1, next, 1, n + 1, tools);
     if (n == length) /* the top coefficient wrapped onto the constant 1 */
         fp_sub(&q[n], &q[n], &q[0]);
@@ -57,13 +50,7 @@ static void lift_by_transform(fp *window, size_t n, size_t start, scratch level,
     spectrum kept = spectrum_in(&level, 2 * length), own = spectrum_in(&memory, length);
     spectrum product = spectrum_in(&memory, 2 * length);
     spectrum_of(own, (poly){window, n}, tools);
-    for (size_t i = 0; i < NTT_PRIME_COUNT; i++) {
-        const ntt_prime prime = NTT_PRIMES[i];
-        const uint64_t *values = spectrum_row(kept, i, 0), *factors = spectrum_row(own, i, 0);
-        uint64_t *products = spectrum_row(product, i, 0);
-        for (size_t k = 0; k < 2 * length; k++)
-            products[k] = residue_mul(values[k ^ 1], factors[k / 2], &prime);
-    }
+    spectrum_lift(product, kept, own);
     spectrum_coefficients(window, product, start, start + n, tools);
 }
 

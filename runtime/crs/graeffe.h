@@ -1,8 +1,8 @@
 /* Roots in F_p without X^p, for a prime p = 2^TWO_POWER + 1 - NEAR_EXPONENT with a small NEAR_EXPONENT.
  *
- * There a root r in F_p has r^(2^TWO_POWER) = r^NEAR_EXPONENT. So raise all roots to the one power and to the other,
- * and compare. The first takes only Graeffe's steps, which are half of the work in X^p.
- * A polynomial Q here is the product of 1 - r*X over its roots r.
+ * There a root r in F_p has r^(2^TWO_POWER) = r^NEAR_EXPONENT. So raise all roots to the one power and to the
+ * other, and compare. The first takes only Graeffe's steps, which are half of the work in X^p. A polynomial Q
+ * here is the product of 1 - r*X over its roots r.
  */
 #ifndef VELUFORGE_CRS_GRAEFFE_H
 #define VELUFORGE_CRS_GRAEFFE_H
@@ -24,7 +24,8 @@ static void square_the_roots(fp *q, size_t n, size_t times, const poly_tools *to
         (keeps_spectra(tools, n) ? graeffe_by_transform : graeffe_by_parts)(q, n, level, tools, memory);
 }
 
-/* The power sums are the series -Q'/Q, found n terms at a time. Newton's identities take every `exponent`th. */
+/* The power sums are the series -Q'/Q, found n terms at a time. Newton's identities take every
+ * `exponent`th. */
 static void raise_the_roots(fp *q, size_t n, size_t exponent, const poly_tools *tools, scratch memory)
 {
     fp *reciprocal = TAKE(&memory, fp, n), *numerator = TAKE(&memory, fp, n);
@@ -48,8 +49,8 @@ static void raise_the_roots(fp *q, size_t n, size_t exponent, const poly_tools *
     }
 }
 
-/* A factor of the monic f, in `memory`, that has all its roots in F_p, and others only by coincidence. It is empty
- * if there are too many to follow up. f(0) is not 0, and n is below p. */
+/* A factor of the monic f, in `memory`, that has all its roots in F_p, and others only by coincidence. It is
+ * empty if there are too many to follow up. f(0) is not 0, and n is below p. */
 static poly near_power_factors(const fp *f, size_t n, const poly_tools *tools, scratch memory)
 {
     fp *far = TAKE(&memory, fp, n + 1), *near = TAKE(&memory, fp, n + 1), scale;

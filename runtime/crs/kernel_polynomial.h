@@ -17,7 +17,8 @@ static void weber_invariant(fp *t, const fp *a)
     fp_div_word(t, t, 256);
 }
 
-/* The polynomial at one curve, in z. by_x[n] is that with each term weighted by a^n. Each has l + 2 coefficients. */
+/* The polynomial at one curve, in z. by_x[n] is that with each term weighted by a^n. Each has l + 2
+ * coefficients. */
 typedef struct {
     size_t l;
     fp a, t;
@@ -32,7 +33,8 @@ static inline modular_equation modular_equation_in(scratch *memory, size_t l)
     return e;
 }
 
-static void modular_equation_at(modular_equation *e, const modular_polynomial *phi, const fp *a, scratch memory)
+static void modular_equation_at(modular_equation *e, const modular_polynomial *phi, const fp *a,
+                                scratch memory)
 {
     size_t l = phi->l, period = weber_period(l), width = phi->width;
     fp *powers = TAKE(&memory, fp, 3 * width), scale = FP_ONE, inverse;
@@ -101,13 +103,14 @@ static void modular_slopes(fp *slope, fp *curvature, const modular_equation *e, 
     fp_mul(curvature, curvature, &divisor);
 }
 
-/* The codomain y^2 = x^3 + a2*x^2 + a4*x of the normalised isogeny, and the sum of the kernel's x-coordinates. */
+/* The codomain y^2 = x^3 + a2*x^2 + a4*x of the normalised isogeny, and the sum of the kernel's x. */
 typedef struct {
     fp a2, a4, sum;
 } normalised_isogeny;
 
 /* With m and m' the slopes: a2 = l*m*A, a4 = a2^2/A'^2, sum = (A - a2)/6 + l*A*m'/(2*N*m) + a4/a2 - l/A. */
-static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e, const fp *z, const fp *next_t)
+static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e, const fp *z,
+                              const fp *next_t)
 {
     fp slope, curvature, scaled_a, term, ratio;
     modular_slopes(&slope, &curvature, e, z);
@@ -210,8 +213,8 @@ static void codomain_of(fp *out, const fp *h, size_t l, const fp *a)
     fp_div(out, &value, &x);
 }
 
-/* The kernel polynomial h and the codomain for the root z. The root and h each give the codomain's t, and the two
- * must agree. They do not where the formulas divide by 0: if A or A' is 0, or z is a double root. */
+/* The kernel polynomial h and the codomain for the root z. The root and h each give the codomain's t, and the
+ * two must agree. They do not where the formulas divide by 0: if A or A' is 0, or z is a double root. */
 static int isogeny_of_root(fp *h, fp *codomain, const modular_equation *e, const fp *z, scratch memory)
 {
     size_t period = weber_period(e->l);

@@ -26,7 +26,8 @@ static int count_points(const fp *a)
     return trace == SMALL_TRACE ? OK : ERROR_CURVE_ORDER;
 }
 
-/* Each round tests one point of the curve and one of its twist. ORDER_ROUNDS is 0 for a prime small enough to count. */
+/* Each round tests one point of the curve and one of its twist. ORDER_ROUNDS is 0 for a prime small enough to
+ * count. */
 static int check_order(const context *ctx, const fp *a)
 {
     curve e;

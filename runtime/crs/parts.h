@@ -39,8 +39,8 @@ static int find_trinomial(const context *ctx, trinomial *modulus, uint32_t degre
     return status;
 }
 
-static int extension_xmul_vartime(const context *ctx, fp *x_out, fp *z_out, const fp *x, const uint8_t *scalar,
-                                  size_t bits, const fp *a, const trinomial *modulus)
+static int extension_xmul_vartime(const context *ctx, fp *x_out, fp *z_out, const fp *x,
+                                  const uint8_t *scalar, size_t bits, const fp *a, const trinomial *modulus)
 {
     if (!trinomial_is_in_range(modulus))
         return ERROR_ARGUMENT;

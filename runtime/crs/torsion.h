@@ -1,6 +1,7 @@
 /* Steps whose kernel point comes from a scalar multiplication over F_(p^d). Variable time.
  *
- * A round multiplies one point by the group's cofactor, and takes from it a step for each member that has any left.
+ * A round multiplies one point by the group's cofactor, and takes from it a step for each member that has any
+ * left.
  */
 #ifndef VELUFORGE_CRS_TORSION_H
 #define VELUFORGE_CRS_TORSION_H
@@ -57,8 +58,8 @@ static void curve_equation(fq *f, const fq *x, const fq *a)
     fq_mul(f, f, x);
 }
 
-/* Is the next point on the group's side? The result does not depend on the points, so they need not be random.
- * With x of degree 1 in X, the ladder's product with it is cheap. */
+/* Is the next point on the group's side? The result does not depend on the points, so they need not be
+ * random. With x of degree 1 in X, the ladder's product with it is cheap. */
 static int draw_point(torsion_walk *walk)
 {
     fq *x = &walk->p.x, f, cofactor;
@@ -75,8 +76,8 @@ static int draw_point(torsion_walk *walk)
     return fp_legendre(&norm) == walk->group->side;
 }
 
-/* P becomes Frobenius(P) + [scalar]P. The image of (x, y) is (x^p, s*y) for s = f^((p - 1)/2), which gives the
- * difference that the three-point ladder needs. */
+/* P becomes Frobenius(P) + [scalar]P. The image of (x, y) is (x^p, s*y) for s = f^((p - 1)/2), which gives
+ * the difference that the three-point ladder needs. */
 OUT_OF_LINE void add_frobenius(point *p, uint32_t scalar, const fq *a, const curve *e)
 {
     point image, difference;
@@ -129,9 +130,10 @@ OUT_OF_LINE int reduce_to_prime_order(point *p, const torsion_member *member, co
     return 0;
 }
 
-/* Frobenius permutes the kernel's x-coordinates in orbits of d. So h(1) and h(-1) are norms of products over one
- * point of each orbit, and the codomain is found in F_p. The generator is used up. */
-OUT_OF_LINE void codomain_by_norms(curve *e, point *generator, const torsion_member *member, size_t extension_degree)
+/* Frobenius permutes the kernel's x-coordinates in orbits of d. So h(1) and h(-1) are norms of products over
+ * one point of each orbit, and the codomain is found in F_p. The generator is used up. */
+OUT_OF_LINE void codomain_by_norms(curve *e, point *generator, const torsion_member *member,
+                                   size_t extension_degree)
 {
     ypoint product, factor;
     ypoint_of(&product, generator);
@@ -237,7 +239,9 @@ static int torsion_steps(const context *ctx, fp *a, uint32_t *remaining, const t
     curve_from_a(&walk->e, &walk->a);
     uint64_t total = steps_left(walk);
     for (uint64_t left = total, fruitless = 0; left; left = steps_left(walk)) {
-        int status = fruitless < MOST_FRUITLESS_DRAWS ? report_progress(ctx, total - left, total) : ERROR_METHOD;
+        if (fruitless == MOST_FRUITLESS_DRAWS)
+            return ERROR_METHOD;
+        int status = report_progress(ctx, total - left, total);
         if (status || (draw_point(walk) && (status = torsion_round(walk, memory))))
             return status;
         fruitless = steps_left(walk) == left ? fruitless + 1 : 0;

@@ -26,7 +26,8 @@ size_t extension_product(const extension *field, const fp *a, size_t a_length, c
     if (a == b && a_length == b_length)
         wide_square(wide, (poly){a, a_length}, karatsuba_cutoff(), field->memory);
     else
-        wide_range(wide, (poly){a, a_length}, (poly){b, b_length}, 0, length, 0, karatsuba_cutoff(), field->memory);
+        wide_range(wide, (poly){a, a_length}, (poly){b, b_length}, 0, length, 0, karatsuba_cutoff(),
+                   field->memory);
     for (; length > degree; length--) {
         size_t low = length - 1 - degree;
         acc_add_multiple(&wide[low + modulus->middle], &wide[length - 1], modulus->sign);
@@ -56,7 +57,8 @@ static void fp_sub_small(fp *r, int32_t small)
     (small < 0 ? fp_add : fp_sub)(r, r, &size);
 }
 
-/* Ben-Or's test: no factor in common with any X^(p^i) - X up to half the degree. Fills the matrix of Frobenius. */
+/* Ben-Or's test: no factor in common with any X^(p^i) - X up to half the degree. Fills the matrix of
+ * Frobenius. */
 static int is_irreducible(fp *frobenius, const extension *field, const poly_tools *tools, scratch memory)
 {
     size_t d = field->modulus.degree;

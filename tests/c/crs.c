@@ -1,4 +1,4 @@
-/* The exchange on ordinary curves from C: with and without tables, in the caller's scratch, on a small stack. */
+/* The exchange on ordinary curves from C: with and without tables or scratch, on a small stack. */
 #define _POSIX_C_SOURCE 200809L
 #include HEADER
 

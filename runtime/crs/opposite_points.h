@@ -1,0 +1,50 @@
+/* Products of spectra that involve Q(-X).
+ *
+ * Entries 2k and 2k + 1 of a spectrum are values at opposite points, whose square is point k of a spectrum of
+ * half the length.
+ */
+#ifndef VELUFORGE_CRS_OPPOSITE_POINTS_H
+#define VELUFORGE_CRS_OPPOSITE_POINTS_H
+
+#include "ring.h"
+
+/* The two products below, for each layout of a spectrum. */
+#ifdef VELUFORGE_LANES
+static inline void spectrum_mul_entries(spectrum out, spectrum a, spectrum b, int lifts)
+{
+    for (size_t g = 0; g < LANE_GROUP_COUNT; g++) {
+        const moduli m = moduli_of(&LANE_GROUPS[g]);
+        const uint64_t *left = spectrum_row(a, g, 0), *right = spectrum_row(b, g, 0);
+        uint64_t *products = spectrum_row(out, g, 0);
+        for (size_t k = 0; k < out.length; k++) {
+            vector factor = digit_at(right, lifts ? k / 2 : 2 * k);
+            digit_put(products, k, residues_mul(digit_at(left, (lifts ? k : 2 * k) ^ 1), factor, &m));
+        }
+    }
+}
+#else
+static inline void spectrum_mul_entries(spectrum out, spectrum a, spectrum b, int lifts)
+{
+    for (size_t i = 0; i < NTT_PRIME_COUNT; i++) {
+        const ntt_prime prime = NTT_PRIMES[i];
+        const uint64_t *left = spectrum_row(a, i, 0), *right = spectrum_row(b, i, 0);
+        uint64_t *products = spectrum_row(out, i, 0);
+        for (size_t k = 0; k < out.length; k++)
+            products[k] = residue_mul(left[(lifts ? k : 2 * k) ^ 1], right[lifts ? k / 2 : 2 * k], &prime);
+    }
+}
+#endif
+
+/* V, of half the length, for V(X^2) = Q(-X)*Q(X). */
+static inline void spectrum_graeffe(spectrum v, spectrum q)
+{
+    spectrum_mul_entries(v, q, q, 0);
+}
+
+/* Q(-X)*W(X^2), for W of half the length. */
+static inline void spectrum_lift(spectrum out, spectrum q, spectrum w)
+{
+    spectrum_mul_entries(out, q, w, 1);
+}
+
+#endif

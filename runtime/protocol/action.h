@@ -1,6 +1,6 @@
-/* The class-group action in constant time, for every rule of key space: CTIDH, with batches of one degree for the
- * rules other than `batch`. A round tries one step of each batch that has any left. Which of them succeed is public,
- * and decides all branches and addresses. Several keys in lanes go round by round together.
+/* The class-group action in constant time, for every rule of key space: CTIDH, with batches of one degree for
+ * the rules other than `batch`. A round tries one step of each batch that has any left. Which of them succeed
+ * is public, and decides all branches and addresses. Several keys in lanes go round by round together.
  */
 #ifndef VELUFORGE_PROTOCOL_ACTION_H
 #define VELUFORGE_PROTOCOL_ACTION_H
@@ -85,7 +85,8 @@ static inline size_t points_needed(size_t first, size_t last)
 }
 
 /* Of one point for each side, those that the active batches from `first` to `last` need. */
-static inline void keep_needed(point *out, const point *sides, const secret_walk *w, size_t first, size_t last)
+static inline void keep_needed(point *out, const point *sides, const secret_walk *w, size_t first,
+                               size_t last)
 {
     if (points_needed(first, last) < SIDES)
         point_select(out, w->active[first]->negative, &sides[1], &sides[0]);
@@ -139,7 +140,8 @@ OUT_OF_LINE int try_step(secret_walk *w, batch_step *step, size_t top)
     return report_progress(w->ctx, w->steps_done, w->steps_total);
 }
 
-/* The active batches from `first` to `last`. Their points start at saved[top], and have no other degrees left. */
+/* The active batches from `first` to `last`. Their points start at saved[top], and have no other degrees
+ * left. */
 static int follow_strategy(secret_walk *w, size_t first, size_t last, size_t top)
 {
     while (first < last) {
@@ -240,7 +242,14 @@ OUT_OF_LINE int act_by_odd_degrees(const context *ctx, curve *e, const int32_t *
                 step->exponents[lane * batch->width + n] = (uint64_t)exponents[lane * DEGREE_COUNT + batch->first + n];
         }
     }
-    int status = draws_start(&w.draws, ctx, exponents, FE_LANES * DEGREE_COUNT * sizeof *exponents, 0);
+    /* Even with a weak random source, no two calls on different inputs share their draws. */
+    uint64_t digest[SEED_BYTES / 8];
+    shake_absorb(&w.draws, exponents, FE_LANES * DEGREE_COUNT * sizeof *exponents);
+    shake_absorb(&w.draws, e, sizeof *e);
+    shake_finish(&w.draws);
+    for (size_t n = 0; n < SEED_BYTES / 8; n++)
+        digest[n] = shake_squeeze(&w.draws, 8);
+    int status = draws_start(&w.draws, ctx, digest, sizeof digest, 0);
     while (!status && w.steps_done < w.steps_total) {
         uint64_t before = w.steps_done;
         status = secret_round(&w);

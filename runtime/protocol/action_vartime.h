@@ -136,7 +136,8 @@ static int act_by_odd_degrees_vartime(const context *ctx, curve *e, const int32_
     walk w = {.e = *e, .next_x = 2};
     walk_in(&w, &memory, ctx);
     for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
-        w.remaining[i] = TORSION_PRIMES[i].position == NOT_A_DEGREE ? 0 : exponents[TORSION_PRIMES[i].position];
+        uint32_t position = TORSION_PRIMES[i].position;
+        w.remaining[i] = position == NOT_A_DEGREE ? 0 : exponents[position];
         w.steps_total += (uint64_t)llabs(w.remaining[i]);
     }
     while (w.steps_done < w.steps_total) {

@@ -1,7 +1,8 @@
 /* The secret side of the constant-time action: which step each batch takes next, as masks.
  *
  * A batch takes exactly as many steps as its bound. Those that the key does not need go forth and back by the
- * batch's least degree, so only the last can be a dummy. The nonnegative rule has no way back, so there any can.
+ * batch's least degree, so only the last can be a dummy. The nonnegative rule has no way back, so there any
+ * can.
  */
 #ifndef VELUFORGE_PROTOCOL_BATCH_STEP_H
 #define VELUFORGE_PROTOCOL_BATCH_STEP_H
@@ -88,7 +89,8 @@ static inline unsigned record_step(batch_step *step, uint64_t taken)
     return count;
 }
 
-/* A mask. A larger degree has a kernel more often; the coin refuses just that excess over the least degree. */
+/* A mask. A larger degree has a kernel more often; the coin refuses just that excess over the least
+ * degree. */
 static inline uint64_t toss_coin(const batch_step *step, shake *draws)
 {
     uint64_t toss[2], heads = step->chosen[0];

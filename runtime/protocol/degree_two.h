@@ -1,9 +1,9 @@
 /* CSURF's horizontal 2-isogenies, for p = 7 mod 8.
  *
- * Write the curve as (u : w) = (A + 2 : 4) with both squares, and take each root to be the one that is a square.
- * A step goes to (u + w + 2b : 4b) for b = sqrt(uw). Two steps cost a single power too: with u = s^4 and w = t^4
- * they go to ((s + t)^4 : 8st(s^2 + t^2)), where t changes sign if p = 7 mod 16. Exchanging w with u - w, which is
- * A - 2, reverses the direction.
+ * Write the curve as (u : w) = (A + 2 : 4) with both squares, and take each root to be the one that is a
+ * square. A step goes to (u + w + 2b : 4b) for b = sqrt(uw). Two steps cost a single power too: with u = s^4
+ * and w = t^4 they go to ((s + t)^4 : 8st(s^2 + t^2)), where t changes sign if p = 7 mod 16. Exchanging w
+ * with u - w, which is A - 2, reverses the direction.
  */
 #ifndef VELUFORGE_PROTOCOL_DEGREE_TWO_H
 #define VELUFORGE_PROTOCOL_DEGREE_TWO_H
@@ -58,7 +58,8 @@ static inline void step_by_four(curve *out, const curve *e)
 /* Takes |exponent| steps, which is `most` at most. The time depends on `most` alone. */
 static int act_by_degree_two(const context *ctx, curve *e, int32_t exponent, uint64_t most)
 {
-    uint64_t negative = word_sign_mask((uint64_t)exponent), count = ((uint64_t)exponent ^ negative) - negative;
+    uint64_t negative = word_sign_mask((uint64_t)exponent);
+    uint64_t count = ((uint64_t)exponent ^ negative) - negative;
     curve next;
     if (!most)
         return OK;

@@ -1,6 +1,6 @@
-/* Doliskani's supersingularity test, for p = 3 mod 4 and a curve over F_p^2: the p-th division polynomial squares
- * to 1 just if the curve is supersingular, and one ladder evaluates it. An ordinary curve passes a draw with
- * probability 1/p at most. */
+/* Doliskani's supersingularity test, for p = 3 mod 4 and a curve over F_p^2: the p-th division polynomial
+ * squares to 1 just if the curve is supersingular, and one ladder evaluates it. An ordinary curve passes a
+ * draw with probability 1/p at most. */
 #ifndef VELUFORGE_PROTOCOL_DOLISKANI_H
 #define VELUFORGE_PROTOCOL_DOLISKANI_H
 
@@ -13,7 +13,8 @@ typedef struct {
     fp2 x, z;
 } fp2_ratio;
 
-/* (P, Q) = (2P, P + Q) for the difference (u : 1). The test reads the projective factor of just these formulas. */
+/* (P, Q) = (2P, P + Q) for the difference (u : 1). The test reads the projective factor of just these
+ * formulas. */
 static void doliskani_step(fp2_ratio *p, fp2_ratio *q, const fp2 *u, const fp2 *a24, int a_is_real)
 {
     fp2 plus, minus, cross;

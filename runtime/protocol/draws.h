@@ -10,8 +10,8 @@
 
 #define SEED_BYTES 32
 
-/* A stream from fresh random bytes and from `input`, which keeps it unpredictable if the random source is weak:
- * a secret input hides it, and a public one cannot be chosen to suit it. */
+/* A stream from fresh random bytes and from `input`, which keeps it unpredictable if the random source is
+ * weak: a secret input hides it, and a public one cannot be chosen to suit it. */
 OUT_OF_LINE int draws_start(shake *draws, const context *ctx, const void *input, size_t bytes, int is_public)
 {
     uint8_t seed[SEED_BYTES];
@@ -37,8 +37,8 @@ static inline uint64_t words_less(const uint64_t *a, const uint64_t *b, size_t w
     return word_mask(borrow);
 }
 
-/* A number from 0 to `most`, whose top word is not 0. A try reads as many bytes as `most` has, and drops the bits
- * above its length. */
+/* A number from 0 to `most`, whose top word is not 0. A try reads as many bytes as `most` has, and drops
+ * the bits above its length. */
 OUT_OF_LINE void draw_up_to(uint64_t *out, shake *draws, const uint64_t *most, size_t words)
 {
     unsigned spare_bits = (unsigned)__builtin_clzll(most[words - 1]);

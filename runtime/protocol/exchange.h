@@ -107,7 +107,8 @@ static inline int action(const context *ctx, curve *out, const curve *e, const i
 }
 
 /* A null seed is drawn from the random source. */
-static inline int generate_keys(const context *ctx, uint8_t *private_key, uint8_t *public_key, const uint8_t *seed)
+static inline int generate_keys(const context *ctx, uint8_t *private_key, uint8_t *public_key,
+                                const uint8_t *seed)
 {
     key_call call;
     int status = key_call_start(&call, ctx);
@@ -122,7 +123,8 @@ static inline int generate_keys(const context *ctx, uint8_t *private_key, uint8_
     return key_call_finish(&call, status);
 }
 
-static inline int apply_private_key(const context *ctx, uint8_t *out, const uint8_t *private_key, const fe *start)
+static inline int apply_private_key(const context *ctx, uint8_t *out, const uint8_t *private_key,
+                                    const fe *start)
 {
     key_call call;
     int status = key_call_start(&call, ctx);
@@ -132,7 +134,8 @@ static inline int apply_private_key(const context *ctx, uint8_t *out, const uint
     return key_call_finish(&call, act_to_bytes(&call, out, start));
 }
 
-static inline int shared_secret(const context *ctx, uint8_t *out, const uint8_t *private_key, const uint8_t *theirs)
+static inline int shared_secret(const context *ctx, uint8_t *out, const uint8_t *private_key,
+                                const uint8_t *theirs)
 {
     fe a;
     int status = read_public_key(ctx, &a, theirs);

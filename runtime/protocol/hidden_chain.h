@@ -49,7 +49,8 @@ OUT_OF_LINE void multiply_by_fixed_cofactor(point *points, size_t count, const c
 }
 
 /* These two give the x form of their results, and first complete the y form of q. */
-static inline void add_to_each(multiple *r, const multiple *p, multiple *q, const multiple *difference, size_t count)
+static inline void add_to_each(multiple *r, const multiple *p, multiple *q, const multiple *difference,
+                               size_t count)
 {
     point_operation sums[MOST_SIDES];
     for (size_t n = 0; n < count; n++) {
@@ -72,7 +73,8 @@ static inline void double_each(multiple *r, multiple *q, size_t count, const cur
     run_point_operations(doubles, count, e);
 }
 
-/* As xmul_chain, for a secret degree. The longest candidate's chain is run, and the result taken on the way. */
+/* As xmul_chain, for a secret degree. The longest candidate's chain is run, and the result taken on the
+ * way. */
 OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_degree *degree, const curve *e)
 {
     multiple stored[3][MOST_SIDES], *a = stored[0], *b = stored[1], *c = stored[2];
@@ -98,18 +100,23 @@ OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_de
         b = c;
         c = difference;
     }
-    for (size_t n = 0; n < count; n++)
-        point_select(&points[n], fe_is_zero(&results[n].x) & fe_is_zero(&results[n].z), &points[n], &results[n]);
+    for (size_t n = 0; n < count; n++) {
+        uint64_t degenerate = fe_is_zero(&results[n].x) & fe_is_zero(&results[n].z);
+        point_select(&points[n], degenerate, &points[n], &results[n]);
+    }
 }
 
 static inline void multiply_by_prime(point *points, size_t count, size_t torsion, const curve *e)
 {
     const uint64_t chosen = ~UINT64_C(0);
-    multiply_by_hidden(points, count, &(hidden_degree){&(action_degree){(uint32_t)torsion, {0}}, &chosen, 1}, e);
+    const action_degree only = {.torsion = (uint32_t)torsion};
+    multiply_by_hidden(points, count, &(hidden_degree){&only, &chosen, 1}, e);
 }
 
-/* By every candidate but the chosen one. Factor n is candidate n before that one, and candidate n + 1 from there. */
-static inline void multiply_by_unchosen(point *points, size_t count, const hidden_degree *degree, const curve *e)
+/* By every candidate but the chosen one. Factor n is candidate n before that one, and candidate n + 1 from
+ * there. */
+static inline void multiply_by_unchosen(point *points, size_t count, const hidden_degree *degree,
+                                        const curve *e)
 {
     uint64_t passed = 0;
     for (size_t n = 0; n + 1 < degree->width; n++) {

@@ -1,8 +1,8 @@
 /* The quickest supersingularity test over a large F_p: does p + 1 kill a random point?
  *
- * Let an ordinary curve have trace t and group Z/m x Z/n with m | n, so that m divides p - 1. The points that p + 1
- * kills are killed by t, and number gcd(p + 1, m) * gcd(p + 1, n) <= 2|t| <= 4*sqrt(p). The twist has no more, so
- * at most 4*sqrt(p) + 3 of the p values of x pass. A supersingular curve always passes.
+ * Let an ordinary curve have trace t and group Z/m x Z/n with m | n, so that m divides p - 1. The points that
+ * p + 1 kills are killed by t, and number gcd(p + 1, m) * gcd(p + 1, n) <= 2|t| <= 4*sqrt(p). The twist has
+ * no more, so at most 4*sqrt(p) + 3 of the p values of x pass. A supersingular curve always passes.
  */
 #ifndef VELUFORGE_PROTOCOL_POINT_ORDER_H
 #define VELUFORGE_PROTOCOL_POINT_ORDER_H

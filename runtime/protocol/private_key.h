@@ -39,7 +39,8 @@ static inline int check_exponents(const int32_t *exponents)
             total += (exponent ^ negative) - negative;
             outside |= KEY_RULE == RULE_NONNEGATIVE ? negative & 1 : 0;
         }
-        outside |= word_less(batch->bound, total) | (KEY_RULE == RULE_PARITY ? (total ^ batch->bound) & 1 : 0);
+        outside |= word_less(batch->bound, total);
+        outside |= KEY_RULE == RULE_PARITY ? (total ^ batch->bound) & 1 : 0;
     }
     return declassified(outside, PUBLIC_REFUSAL, 0) ? ERROR_PRIVATE_KEY : OK;
 }
@@ -52,9 +53,9 @@ static inline uint64_t pick_next(shake *draws, uint64_t *wanted, uint64_t left)
     return word_mask(picked);
 }
 
-/* A batch has 2^k * binom(width, k) * binom(bound, k) keys with k exponents that are not 0. So draw k with that
- * weight, then k of the degrees, then k of the numbers 1 ... bound as the running sums of their sizes, then signs.
- * `work` has room for the batch's width, and for its count of keys. */
+/* A batch has 2^k * binom(width, k) * binom(bound, k) keys with k exponents that are not 0. So draw k with
+ * that weight, then k of the degrees, then k of the numbers 1 ... bound as the running sums of their
+ * sizes, then signs. `work` has room for the batch's width, and for its count of keys. */
 static void draw_batch(int32_t *exponents, shake *draws, const key_batch *batch, uint64_t *work)
 {
     size_t words = batch->count_words, most = smaller(batch->width, batch->bound);

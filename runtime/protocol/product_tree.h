@@ -1,6 +1,7 @@
-/* The product-tree and random-point supersingularity tests. By Hasse's bound, a curve over F_p has p + 1 points if
- * it and its twist have points whose orders divide p + 1 and have a common multiple above 4*sqrt(p). The tree shares
- * the multiplications that the other does afresh for each prime. Never wrong; variable time. */
+/* The product-tree and random-point supersingularity tests. By Hasse's bound, a curve over F_p has p + 1
+ * points if it and its twist have points whose orders divide p + 1 and have a common multiple above
+ * 4*sqrt(p). The tree shares the multiplications that the other does afresh for each prime. Never wrong;
+ * variable time. */
 #ifndef VELUFORGE_PROTOCOL_PRODUCT_TREE_H
 #define VELUFORGE_PROTOCOL_PRODUCT_TREE_H
 
@@ -10,7 +11,8 @@
 #define UNDECIDED 1
 #define MOST_ORDER_DRAWS 8
 
-/* What is known of a torsion prime: a point of that order was found for an earlier draw, for this one, or not. */
+/* What is known of a torsion prime: a point of that order was found for an earlier draw, for this one, or
+ * not. */
 enum { UNSEEN, SEEN_NOW, SEEN_BEFORE };
 
 typedef struct {

@@ -1,9 +1,9 @@
 /* Optimal strategies: how to get the kernels of `count` consecutive isogenies at least cost.
  *
- * To do isogenies i to j, save the points, multiply copies by the degrees after the split, do those up to the split
- * while pushing the saved points, and go on from those. With secret signs there are two points, one on each side,
- * but a single isogeny needs only one. Where pushing costs more than new points do, the isogenies fall into groups,
- * each with points of its own.
+ * To do isogenies i to j, save the points, multiply copies by the degrees after the split, do those up to the
+ * split while pushing the saved points, and go on from those. With secret signs there are two points, one on
+ * each side, but a single isogeny needs only one. Where pushing costs more than new points do, the isogenies
+ * fall into groups, each with points of its own.
  */
 #ifndef VELUFORGE_PROTOCOL_STRATEGY_H
 #define VELUFORGE_PROTOCOL_STRATEGY_H
@@ -43,7 +43,8 @@ static inline void strategy_append_costs(strategy *s, leaf_costs costs)
 {
     REQUIRE(s->count < s->capacity);
     const leaf_costs *total = &s->before[s->count++];
-    s->before[s->count] = (leaf_costs){total->multiplying + costs.multiplying, total->pushing_one + costs.pushing_one,
+    s->before[s->count] = (leaf_costs){total->multiplying + costs.multiplying,
+                                       total->pushing_one + costs.pushing_one,
                                        total->pushing_all + costs.pushing_all};
 }
 

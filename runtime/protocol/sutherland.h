@@ -1,5 +1,5 @@
-/* Sutherland's supersingularity test: only on a supersingular curve does a path of 2-isogenies stay over F_p^2 for
- * long. It is never wrong and needs no factors of p + 1. For p = 3 mod 4; variable time. */
+/* Sutherland's supersingularity test: only on a supersingular curve does a path of 2-isogenies stay over
+ * F_p^2 for long. It is never wrong and needs no factors of p + 1. For p = 3 mod 4; variable time. */
 #ifndef VELUFORGE_PROTOCOL_SUTHERLAND_H
 #define VELUFORGE_PROTOCOL_SUTHERLAND_H
 

@@ -1,5 +1,5 @@
-/* Padded chains against the ladder, for each choice among all degrees and points of each prime order. Prints how
- * often a chain met a difference at infinity and kept its point. */
+/* Padded chains against the ladder, for each choice among all degrees and points of each prime order.
+ * Prints how often a chain met a difference at infinity and kept its point. */
 #include <assert.h>
 #include <stdio.h>
 

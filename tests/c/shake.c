@@ -1,4 +1,5 @@
-/* Prints 300 bytes of SHAKE256 for the messages 0, 1, 2, ... of each length up to 300, absorbed in two pieces. */
+/* Prints 300 bytes of SHAKE256 for the messages 0, 1, 2, ... of each length up to 300, absorbed in two
+ * pieces. */
 #include <stdio.h>
 
 #include "runtime/protocol/shake.h"

@@ -71,7 +71,7 @@ def test_each_degree_of_a_batch_alone():
 @pytest.mark.parametrize(
     "spec",
     [
-        slow(Spec("tiny", 11)),
+        slow(Spec("tiny", 11, family="csidh")),
         slow(Spec("tiny", 7, family="csurf")),
         slow(Spec("tiny", 23, family="csurf")),
         slow(Spec("floor", 839, family="csidh")),

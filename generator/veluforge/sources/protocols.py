@@ -47,7 +47,7 @@ def _action_values(plan: Plan, space: KeySpace, torsion: Torsion, registers: obj
         "depth": _self_test_depth(plan.parameters.limbs, torsion, tables),
     }
     if plan.parameters.family == "csurf":
-        values["fourth_root"] = addition_chain.search((plan.parameters.p + 1) // 8, registers)
+        values["fourth_root"] = addition_chain.search((plan.parameters.p + 1) // 8, max(2, registers))
     return values
 
 

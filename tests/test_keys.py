@@ -178,9 +178,12 @@ def test_arguments():
             call()
 
 
-@pytest.mark.parametrize("name", ["toy-csurf-54", "csidh-512", slow("ctidh-2048")])
-def test_c_interface(name, tmp_path):
-    assert programs.run_program(library(name), "keys", tmp_path) == "done\n"
+@pytest.mark.parametrize(
+    ("name", "backend"),
+    [("toy-csurf-54", "auto"), ("csidh-512", "auto"), slow("ctidh-2048", "asm"), slow("ctidh-2048", "ifma")],
+)
+def test_c_interface(name, backend, tmp_path):
+    assert programs.run_program(library(name, backend), "keys", tmp_path) == "done\n"
 
 
 def test_shake256(tmp_path):

@@ -107,7 +107,7 @@ def _copy_sources(directory: Path, build: _Build) -> None:
 
 def _memcheck_obstacle(manifest: Manifest, compiler: list[str]) -> str | None:
     if manifest.backend == "ifma":
-        return "valgrind cannot run AVX-512; verify the asm back end, which shares the code above the field"
+        return "valgrind cannot run AVX-512; `--backend ifma-model` builds the same code in plain C"
     if not shutil.which("valgrind"):
         return "valgrind is not installed"
     probe = [*compiler, "-fsyntax-only", "-include", "valgrind/memcheck.h", "-x", "c", "-"]

@@ -9,8 +9,13 @@
 #include "degree_two.h"
 #endif
 
-/* More than the calls below take: elements, an addition chain's registers, and the frames of a strategy. */
-#define SECRET_STACK_BYTES (8192 + (48 + CHAIN_REGISTERS) * sizeof(fe) + 64 * BATCH_COUNT)
+/* More than the calls below take: the frames of a strategy, and elements. Vector kernels keep their digits on
+ * the stack too. */
+#ifdef VELUFORGE_LANES
+#define SECRET_STACK_BYTES (16384 + 192 * sizeof(fe))
+#else
+#define SECRET_STACK_BYTES (16384 + 80 * sizeof(fe))
+#endif
 
 /* All that a call keeps of a private key, in scratch so that it is wiped. */
 typedef struct {

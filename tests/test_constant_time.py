@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support import programs
-from support.key_spaces import RULES, toy
+from support.key_spaces import RULES, SCALAR, toy
 from support.libraries import library, slow
 from veluforge.verify import constant_time
 
@@ -34,9 +34,8 @@ def test_the_product_passes():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [*RULES, "ctidh-512", "portable"])
 def test_each_compiler_and_level(name):
-    lib = (
-        toy(name) if name in RULES else library(*(("toy-csurf-54", name) if name == "portable" else (name,)))
-    )
+    others = {"ctidh-512": ("ctidh-512", SCALAR), "portable": ("toy-csurf-54", "portable")}
+    lib = toy(name) if name in RULES else library(*others[name])
     for compiler in ("clang", "gcc"):
         programs.require_compiler(compiler)
     assert [(f.subject, f.detail) for f in check(lib.directory, thorough=True) if f.status != "tested"] == []

@@ -5,6 +5,7 @@ import io
 import math
 
 from support.libraries import library
+from veluforge.cpu import host_cpu
 from veluforge.spec import KeySpaceSpec, Spec, read_spec
 
 # The degrees of toy-csidh-64 are the odd primes to 43, and 593.
@@ -14,13 +15,15 @@ _SPACES = (
     KeySpaceSpec("nonnegative", "nonnegative", bounds=(2, 130, 0, *[3] * 11)),
 )
 _TOY = Spec("toy-rules", read_spec("toy-csidh-64").p, key_spaces=_SPACES)
+SCALAR = "portable" if host_cpu().lack_for_assembly() else "asm"
 RULES = ("symmetric", "batch", "parity", "nonnegative", "surface")
 
 
 def toy(rule):
+    """On a scalar back end, which valgrind can run and whose sources need no flags."""
     if rule in ("symmetric", "surface"):
-        return library("toy-csidh-64" if rule == "symmetric" else "toy-csurf-54")
-    return library(_TOY, keyspace=rule, flavour="checked" if rule == "parity" else "release")
+        return library("toy-csidh-64" if rule == "symmetric" else "toy-csurf-54", SCALAR)
+    return library(_TOY, SCALAR, rule, flavour="checked" if rule == "parity" else "release")
 
 
 def batches(lib, exponents):

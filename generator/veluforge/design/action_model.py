@@ -4,6 +4,7 @@ It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels
 The rounds are averaged over a fixed, stratified sample of runs, so the same key space always costs the same.
 """
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from veluforge.design.rounds import (
     durations,
     packed_leaf,
     quantiles,
+    shuffled_runs,
 )
 from veluforge.design.rules import Batch, Batches, exponent_chances
 from veluforge.parameters import Parameters
@@ -45,6 +47,7 @@ class ActionModel:
         )
         self._rounds = RoundModel(costs, samples)
         self._part = lru_cache(maxsize=1 << 14)(self._make_part)
+        self._exponents = cache(self._exponent_quantiles)
         self.rough_price = cache(self._rough_price)
 
     def cost(self, batches: Batches) -> float:
@@ -73,11 +76,23 @@ class ActionModel:
         chances = exponent_chances(self.rule, batch.width, batch.bound)
         if degrees == (2,):
             return sum(chance * self._prices.degree_two(abs(e)) for e, chance in chances), Leaves()
-        steps, exponents = sum(abs(e) * chance for e, chance in chances), quantiles(chances, self._samples)
+        steps = sum(abs(e) * chance for e, chance in chances)
         return steps * sum(self._prices.isogeny(d, d).codomain for d in degrees), Leaves(
             b"".join(2 * self._public_leaf(degree) for degree in degrees),
-            b"".join(durations(exponents, degree, degree) for degree in degrees),
+            b"".join(self._public_durations(degrees, batch.bound)),
         )
+
+    def _public_durations(self, degrees: tuple[int, ...], bound: int) -> Iterator[bytes]:
+        """In each run, an exponent is drawn from what those before it leave of the bound."""
+        left = [bound] * self._samples
+        for done, degree in enumerate(degrees):
+            draws = zip(left, shuffled_runs(-degree, self._samples), strict=True)
+            exponents = [self._exponents(len(degrees) - done, most)[rank] for most, rank in draws]
+            left = [most - abs(e) for most, e in zip(left, exponents, strict=True)]
+            yield durations(exponents, degree, degree)
+
+    def _exponent_quantiles(self, width: int, bound: int) -> list[int]:
+        return quantiles(exponent_chances(self.rule, width, bound), self._samples)
 
     def _public_leaf(self, degree: int) -> bytes:
         isogeny, chain = self._prices.isogeny(degree, degree), self._prices.chain_products[degree]

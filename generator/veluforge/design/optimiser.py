@@ -1,6 +1,5 @@
 """The key space of least expected cost for a number of keys."""
 
-import math
 from dataclasses import dataclass, replace
 
 from veluforge.design.action_model import ActionModel
@@ -12,7 +11,7 @@ from veluforge.errors import InputError
 from veluforge.parameters import KeySpace, Parameters
 from veluforge.parameters.key_spaces import make_key_space
 from veluforge.plan.record import METRICS
-from veluforge.spec import Spec
+from veluforge.spec import Spec, limits
 from veluforge.spec.wording import quoted, suggestion
 from veluforge.status import MAX_DEGREE
 
@@ -38,7 +37,7 @@ class Goal:
     metric: str
 
     def __post_init__(self) -> None:
-        if not (math.isfinite(self.bits) and self.bits >= 1):
+        if not 1 <= self.bits <= limits.PRIME_BITS:
             raise InputError(f"--keys is {self.bits:g}; give log2 of the number of keys, as in 256")
         check_choice("time", self.time, TIMES)
         check_choice("rule", self.rule, RULES)

@@ -59,7 +59,7 @@ def durations(steps: Sequence[int], least_degree: int, stream: int) -> bytes:
     """
     count = len(steps)
     failures = {n: _failure_quantiles(abs(n), least_degree, count) for n in set(steps)}
-    pairs = zip(map(steps.__getitem__, _order(-1 - stream, count)), _order(stream, count), strict=True)
+    pairs = zip(steps, shuffled_runs(stream, count), strict=True)
     return array(
         "i", [n + failures[n][luck] if n > 0 else n - failures[n][luck] for n, luck in pairs]
     ).tobytes()
@@ -75,6 +75,11 @@ def quantiles(chances: Iterable[tuple[int, float]], count: int) -> list[int]:
         if len(found) == count:
             break
     return found
+
+
+@cache
+def shuffled_runs(stream: int, count: int) -> list[int]:
+    return random.Random(f"{stream} {count}").sample(range(count), count)
 
 
 class RoundModel:
@@ -106,11 +111,6 @@ def _failure_quantiles(steps: int, degree: int, count: int) -> list[int]:
         for n in range(4 * _MANY_FAILURES)
     )
     return quantiles(chances, count) if steps else [0] * count
-
-
-@cache
-def _order(stream: int, count: int) -> list[int]:
-    return random.Random(f"{stream} {count}").sample(range(count), count)
 
 
 @cache

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veluforge.design import optimiser
-from veluforge.design.outputs import write_output
+from veluforge.design.outputs import check_outputs, write_output
 from veluforge.design.primes import draw_prime
 from veluforge.design.rules import batches_of, key_space_spec
 from veluforge.design.workers import Workers
@@ -122,7 +122,7 @@ class Checkpoint:
         try:
             self._load(path.read_bytes())
         except FileNotFoundError:
-            self._save()
+            check_outputs([path], force=True)
         except OSError as error:
             raise InputError(f"cannot read the checkpoint {path}: {error.strerror}") from None
 

@@ -27,7 +27,8 @@ def planted(lib, folder, file, old, new):
 def test_the_product_passes():
     memory, trace = check(toy("batch").directory)
     assert (memory.status, trace.status) == ("tested", "tested")
-    assert "keygen, shared_secret; declassified" in memory.detail
+    assert ", keygen, shared_secret" in memory.detail
+    assert "part of" not in memory.detail
 
 
 @needs_valgrind

@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections.abc import Mapping, Sequence
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from veluforge.binding.fields import Element, Fp, FpCodec, codec_for
 from veluforge.binding.native import Native, integer, require
@@ -16,12 +16,15 @@ _TESTS_OVER_FP2 = ("auto", "sutherland", "doliskani")
 _VERDICTS = (Status.ERROR_SINGULAR, Status.ERROR_ORDINARY, Status.ERROR_LEVEL)
 _LARGEST_EXPONENT = 2**31 - 1
 
+# By degree. Keys are integers too, but a Mapping is invariant in them.
+Exponents = Mapping[Any, SupportsIndex]
+
 
 class Actions:
     _native: Native
 
     def action(
-        self, A: SupportsIndex, exponents: Mapping[SupportsIndex, SupportsIndex], threads: SupportsIndex = 1
+        self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1
     ) -> int:
         """The curve that this many steps of each degree lead to. Variable time; A is not validated."""
         native, codec = self._with_action(), FpCodec(self._native)
@@ -89,7 +92,7 @@ class Actions:
         native = self._native
         return native.run(lambda context: native.validate(context, key), 12 * native.p.bit_length())
 
-    def _exponent_vector(self, exponents: Mapping[SupportsIndex, SupportsIndex]) -> list[int]:
+    def _exponent_vector(self, exponents: Exponents) -> list[int]:
         manifest = self._with_action().manifest
         if not isinstance(exponents, Mapping):
             raise InputError("exponents must map degrees to integers, as in {3: 1, 5: -2}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, SupportsIndex
 
+from veluforge.binding.actions import Exponents
 from veluforge.binding.crs_tables import Progress, Tables
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.keys import MOST_KEYS, SEED_BYTES, Bytes, key_pairs, listed_keys, unless_invalid
@@ -72,7 +73,7 @@ class CrsLibrary(Library):
         return codec.unpack_curve(curve)
 
     def action(
-        self, A: SupportsIndex, exponents: Mapping[SupportsIndex, SupportsIndex], threads: SupportsIndex = 1
+        self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1
     ) -> int:
         """The curve that this many steps of each degree lead to. A's order is checked. It uses one thread."""
         if isinstance(exponents, Mapping):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, SupportsIndex
 
 from veluforge.binding import circl
-from veluforge.binding.actions import Actions
+from veluforge.binding.actions import Actions, Exponents
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.key_space import (
     KeySpace,
@@ -122,7 +122,7 @@ class Keys(Actions):
         self._require(self._native.public_key_to_a(a, self._public(public_key)))
         return codec.unpack(a)
 
-    def encode_private_key(self, exponents: Mapping[SupportsIndex, SupportsIndex]) -> bytes:
+    def encode_private_key(self, exponents: Exponents) -> bytes:
         """The private key with these exponents, and 0 for degrees left out. Variable time."""
         vector = self._exponent_vector(exponents)
         self._check_exponents(vector)

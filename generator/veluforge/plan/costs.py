@@ -63,7 +63,8 @@ def divsteps_ticks(bits: int) -> tuple[float, float]:
 
 
 def power_ticks(costs: Costs, bits: int) -> float:
-    return bits * (costs.sqr + costs.mul / 6)
+    """Each step waits for the last, which costs the smallest fields more than their products do."""
+    return bits * (costs.sqr + costs.mul / 6 + 3)
 
 
 def tick_costs(parameters: Parameters, backend: str) -> Costs:

@@ -95,11 +95,10 @@ def _field_plan(parameters: Parameters, field: str, costs: Costs, tuned: FieldRe
     plans = []
     for degree in _with_grid({*own, *tuned.steps}):
         schedules = {steps.threads: steps for steps in model.schedules(degree, _THREAD_COUNTS)}
-        for threads, steps in tuned.steps.get(degree, {}).items():
-            if steps.threads == threads:
-                schedules[threads] = steps
-            else:
-                schedules = {count: kept for count, kept in schedules.items() if not 1 < count <= threads}
+        measured = tuned.steps.get(degree, {})
+        lost_up_to = max((threads for threads, steps in measured.items() if steps.threads != threads), default=1)
+        schedules = {threads: steps for threads, steps in schedules.items() if not 1 < threads <= lost_up_to}
+        schedules |= {threads: steps for threads, steps in measured.items() if steps.threads == threads}
         plans.append(
             IsogenyPlan(degree, model.push_products(degree, schedules[1]), dict(sorted(schedules.items())))
         )

@@ -23,9 +23,7 @@ Exponents = Mapping[Any, SupportsIndex]
 class Actions:
     _native: Native
 
-    def action(
-        self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1
-    ) -> int:
+    def action(self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1) -> int:
         """The curve that this many steps of each degree lead to. Variable time; A is not validated."""
         native, codec = self._with_action(), FpCodec(self._native)
         vector = self._exponent_vector(exponents)

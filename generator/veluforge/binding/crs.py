@@ -72,9 +72,7 @@ class CrsLibrary(Library):
         self._require(status)
         return codec.unpack_curve(curve)
 
-    def action(
-        self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1
-    ) -> int:
+    def action(self, A: SupportsIndex, exponents: Exponents, threads: SupportsIndex = 1) -> int:
         """The curve that this many steps of each degree lead to. A's order is checked. It uses one thread."""
         if isinstance(exponents, Mapping):
             for degree in exponents:

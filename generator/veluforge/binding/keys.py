@@ -1,7 +1,7 @@
 """Key generation and exchange. The C library handles private keys in constant time."""
 
 import ctypes
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, SupportsIndex
 

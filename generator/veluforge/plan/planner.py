@@ -96,7 +96,9 @@ def _field_plan(parameters: Parameters, field: str, costs: Costs, tuned: FieldRe
     for degree in _with_grid({*own, *tuned.steps}):
         schedules = {steps.threads: steps for steps in model.schedules(degree, _THREAD_COUNTS)}
         measured = tuned.steps.get(degree, {})
-        lost_up_to = max((threads for threads, steps in measured.items() if steps.threads != threads), default=1)
+        lost_up_to = max(
+            (threads for threads, steps in measured.items() if steps.threads != threads), default=1
+        )
         schedules = {threads: steps for threads, steps in schedules.items() if not 1 < threads <= lost_up_to}
         schedules |= {threads: steps for threads, steps in measured.items() if steps.threads == threads}
         plans.append(

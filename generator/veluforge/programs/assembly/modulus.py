@@ -55,7 +55,7 @@ class Modulus:
 
     @property
     def folds_in_square(self) -> int:
-        return self.limbs - 2 if self.has_spare_bit else 0
+        return max(self.limbs - 2, self.folds_in_product) if self.has_spare_bit else 0
 
     @property
     def folds_in_sum(self) -> int:

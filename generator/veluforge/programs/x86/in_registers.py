@@ -20,6 +20,8 @@ from veluforge.programs.x86.routine import Limbs, Routine
 
 # Up to here a dense folding row is quicker than a sparse row that must wait for its multiplier.
 _MOST_LIMBS_BOUND_BY_LATENCY = 6
+# Shorter rows would not repay the push of another register.
+_LEAST_LIMBS_JOINED = 6
 
 
 def fits(modulus: Modulus) -> bool:
@@ -31,7 +33,7 @@ def mul(name: str, modulus: Modulus) -> Routine:
     code = Routine(name, "[rdi] = [rsi] * [rdx] / R mod p", busy=("rdi", "rsi"))
     n = modulus.limbs
     a, b = Limbs("rsi"), Limbs(code.hold("rdx"))
-    spilled = code.reserve(1)[0] if n + (not modulus.has_spare_bit) == 9 else None
+    spilled = code.reserve(1)[0] if n + (not modulus.has_spare_bit) >= 8 else None
     if spilled:
         code.emit("mov", spilled, "rdi")
         code.release("rdi")
@@ -115,17 +117,26 @@ def add_row(code: Routine, window: list[str], operand: Sequence[str]) -> None:
         _first_row(code, window, operand)
         return
     count = len(operand)
+    # With a third register, each high word joins the next low word, which shortens the window's own chain.
+    joins_products = count >= _LEAST_LIMBS_JOINED and code.free_registers >= 3
     low, high = code.take(), code.take()
     code.clear(low)
     for j, limb in enumerate(operand):
-        code.emit("mulx", high, low, limb)
+        if j and joins_products:
+            previous, high = high, code.take()
+            code.emit("mulx", high, low, limb)
+            code.emit("adcx", low, previous)
+            code.release(previous)
+        else:
+            if j:
+                code.emit("adcx", window[j], high)
+            code.emit("mulx", high, low, limb)
         code.emit("adox", window[j], low)
-        if j + 1 < len(window):
-            code.emit("adcx", window[j + 1], high)
     if len(window) == count:
         window.append(high)
         code.emit("adcx", high, ZERO)
     else:
+        code.emit("adcx", window[count], high)
         code.release(high)
     code.emit("adox", window[count], ZERO)
     for limb in window[count + 1 :]:

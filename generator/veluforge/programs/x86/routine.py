@@ -50,6 +50,10 @@ class Routine:
         self._body += ["    .p2align 4", f"{name}:"]
         return name
 
+    @property
+    def free_registers(self) -> int:
+        return len(self._free)
+
     def take(self, *, across_calls: bool = False) -> str:
         """A free register, one that costs no push if there is any."""
         order = _CALLEE_SAVED if across_calls else _CALLER_SAVED + _CALLEE_SAVED

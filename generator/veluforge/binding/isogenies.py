@@ -33,7 +33,7 @@ class NativeKernel(ctypes.Structure):
 class Isogenies:
     """Coordinates are affine: ints mean F_p, and any pair puts the call in F_p². None is infinity.
 
-    `kernel` is the x-coordinate of a point of order `degree`. `steps` is (#I, #J), with (0, 0) for plain Vélu;
+    `kernel` is the x-coordinate of a point of order `degree`. `steps` is (#I, #J), or (0, 0) for plain Vélu;
     without it the tuned steps are used, on as many of `threads` as help.
     """
 

@@ -12,7 +12,7 @@ _PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
 
 @dataclass(frozen=True)
 class LaneCosts:
-    """Of up to `width` operations at once. A dot product costs `term` for each product, and one `reduction`."""
+    """Of up to `width` operations at once. A dot product costs a `term` per product, and a `reduction`."""
 
     width: int
     mul: float

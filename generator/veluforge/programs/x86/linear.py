@@ -32,7 +32,7 @@ def carry_word(code: Routine) -> str:
 
 
 def reduce_once(code: Routine, out: Limbs, value: Sequence[str], top: str | None) -> None:
-    """out = value + top·R mod p, for a sum below 2p. `value` is all registers, or all memory apart from out."""
+    """out = value + top·R mod p, for a sum below 2p. `value` is all registers, or memory apart from out."""
     code.comment("subtract p unless that borrows")
     if is_memory(value[0]):
         stream(code, SUBTRACT, out, value, P.first(len(value)))
@@ -94,7 +94,7 @@ def acc_combine(name: str, modulus: Modulus, chain: Chain) -> Routine:
 def _combine(
     code: Routine, modulus: Modulus, chain: Chain, a: Limbs, b: Limbs, out: Limbs | None
 ) -> list[str]:
-    """a ± b with its carry in CF: in registers if they suffice, else in `out` or the frame. Frees a's base."""
+    """a ± b with its carry in CF: in registers if it fits, else in `out` or the frame. Frees a's base."""
     n = modulus.limbs
     if n > _MOST_LIMBS_IN_REGISTERS:
         out = out or code.reserve(n)

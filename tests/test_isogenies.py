@@ -20,7 +20,7 @@ LARGE = ["sqisign-r1-level5", "sqale-2048", "sqale-4096", "sqale-9216"]
 CASES = [
     *((name, backend) for name in QUICK for backend in BACKENDS),
     *((name, "auto") for name in OTHERS),
-    *(slow(name, "portable") for name in OTHERS),
+    *(slow(name, backend) for name in OTHERS for backend in ("asm", "portable")),
     *(slow(name, backend) for name in LARGE for backend in BACKENDS),
     *((name, "fiat") for name in ("toy-csidh-128", "csidh-512")),
     *(

@@ -12,7 +12,7 @@ from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request
 
 VECTORS = Path(__file__).parent.parent / "vectors"
-BACKENDS = ("asm", "portable")
+BACKENDS = ("ifma", "asm", "portable")
 
 
 def require_backend(backend):

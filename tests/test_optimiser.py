@@ -109,6 +109,14 @@ def test_rounds_make_up_for_failures(steps, degree):
     assert sum(rounds) / 1000 == pytest.approx(steps * degree / (degree - 1), rel=0.005)
 
 
+@pytest.mark.parametrize("backend", ["ifma", "asm", "portable", "fiat"])
+@pytest.mark.parametrize("metric", ["mults", "cycles"])
+def test_isogenies_with_transforms_have_a_price(backend, metric):
+    prices = Prices(derive(read_spec("ctidh-2048")), backend, metric)
+    pushes = [prices.isogeny(degree, degree).push for degree in (101, 1439, 100003)]
+    assert 0 < pushes[0] < pushes[1] < pushes[2] < math.inf
+
+
 def test_measured_keys_are_uniform():
     space = make_key_space(KeySpaceSpec("k", "batch", batch_sizes=(3,), batch_bounds=(2,)), (3, 5, 7))
     rng = random.Random(0)

@@ -4,6 +4,7 @@ It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels
 The rounds are averaged over a fixed, stratified sample of runs, so the same key space always costs the same.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -62,6 +63,7 @@ class ActionModel:
             return share * prices.degree_two(1) / 2
         least = degrees[0] if self.constant_time else degrees[width // 2]
         isogeny = prices.isogeny(least, degrees[-1] if self.constant_time else least)
+        assert math.isfinite(isogeny.codomain + isogeny.push)
         chain, padding = self._chains(degrees if self.constant_time else (least,))
         tries = self._sides * (_ROUGH_CHAINS * chain + padding) * prices.chain_product * least / (least - 1)
         return share * (isogeny.codomain + self._sides * _ROUGH_PUSHES * isogeny.push + tries)

@@ -1,6 +1,6 @@
 """What the parts of an action cost, in field products ("mults") or in modelled ticks ("cycles")."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from veluforge.parameters import Parameters
@@ -21,11 +21,11 @@ class IsogenyPrice:
 
 
 class Prices:
-    """For the plan of an untuned build. Under "mults", divsteps count as the products that take as long."""
+    """For the plan of an untuned build. Under "mults", divsteps and transforms count by their time."""
 
     def __init__(self, parameters: Parameters, backend: str, metric: str) -> None:
         ticks = tick_costs(parameters, backend)
-        self._costs = costs = product_costs(parameters, backend) if metric == "mults" else ticks
+        self._costs = costs = _in_products(parameters, backend, ticks) if metric == "mults" else ticks
         self._bits = parameters.bits
         self.isogeny = _isogeny_prices(ticks, costs).price
         self.torsion = make_torsion(parameters)
@@ -51,6 +51,16 @@ class Prices:
     def _power(self) -> float:
         """To about p + 1, whose trailing zeros need no products."""
         return self._bits * self._costs.sqr + (self._bits - self.torsion.twos) / 6 * self._costs.mul
+
+
+def _in_products(parameters: Parameters, backend: str, ticks: Costs) -> Costs:
+    """The plan may well use transforms, so they need a price."""
+    return replace(
+        product_costs(parameters, backend),
+        residues=ticks.residues / ticks.mul,
+        butterfly=ticks.butterfly / ticks.mul,
+        pointwise=ticks.pointwise / ticks.mul,
+    )
 
 
 class _IsogenyPrices:

@@ -27,6 +27,11 @@ def command(*arguments, folder=None, status=0, environment=None):
     return programs.run([sys.executable, "-m", "veluforge", *arguments], folder, environment, status)
 
 
+def heed_ctrl_c():
+    """A shell that runs the tests in the background makes them, and their children, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -135,7 +140,7 @@ def test_a_wrong_constant_fails_the_self_test_and_keeps_the_old_library(built, m
 def test_an_interrupted_build_keeps_the_old_library(built):
     before = contents(built)
     arguments = [sys.executable, "-m", "veluforge", "build", "toy-csidh-64", "-o", built]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as child:
         next(line for line in child.stderr if "compiling" in line)
         child.send_signal(signal.SIGINT)
         assert "Traceback" not in child.stderr.read()
@@ -167,7 +172,7 @@ def test_ctrl_c_ends_a_long_call():
         "import veluforge; lib = veluforge.load('csidh-512'); print(flush=True); lib.action(0, {3: 10**9})"
     )
     with subprocess.Popen(
-        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c
     ) as child:
         try:
             child.stdout.readline()

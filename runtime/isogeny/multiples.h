@@ -21,7 +21,7 @@ static inline point *recent_member(progression *run, size_t n)
  * half-steps from infinity, a difference before it is the mirror image of a member; infinity calls for a doubling. */
 static void progression_extend(progression *run, size_t start, size_t end, size_t width, size_t offset)
 {
-    point_operation operation[QUEUE_POINTS];
+    point_operation operation[QUEUE_POINTS] = {{0}};
     for (size_t n = start; n < end; n++) {
         size_t difference = offset && n < 2 * width ? 2 * width - n - offset : n - 2 * width;
         const ypoint *stride = offset == 2 && n + 1 == 2 * width ? NULL : &run->stride;

@@ -20,7 +20,7 @@ static inline uint64_t rotated_left(uint64_t word, unsigned count)
     return word << count % 64 | word >> (64 - count % 64) % 64;
 }
 
-OUT_OF_LINE void keccak_permute(uint64_t lanes[25])
+OUT_OF_LINE void keccak_permute(uint64_t state[25])
 {
     static const uint8_t rotations[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                                           25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
@@ -29,18 +29,18 @@ OUT_OF_LINE void keccak_permute(uint64_t lanes[25])
         uint64_t parity[5], moved[25];
 #pragma GCC unroll 5
         for (unsigned x = 0; x < 5; x++)
-            parity[x] = lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20];
+            parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
 #pragma GCC unroll 25
         for (unsigned n = 0; n < 25; n++) {
             unsigned x = n % 5, y = n / 5;
-            uint64_t mixed = lanes[n] ^ parity[(x + 4) % 5] ^ rotated_left(parity[(x + 1) % 5], 1);
+            uint64_t mixed = state[n] ^ parity[(x + 4) % 5] ^ rotated_left(parity[(x + 1) % 5], 1);
             moved[y + (2 * x + 3 * y) % 5 * 5] = rotated_left(mixed, rotations[n]);
         }
 #pragma GCC unroll 25
         for (unsigned n = 0; n < 25; n++)
-            lanes[n] = moved[n] ^ (~moved[n / 5 * 5 + (n + 1) % 5] & moved[n / 5 * 5 + (n + 2) % 5]);
+            state[n] = moved[n] ^ (~moved[n / 5 * 5 + (n + 1) % 5] & moved[n / 5 * 5 + (n + 2) % 5]);
         for (unsigned bit = 0; bit < 7; bit++) {
-            lanes[0] ^= (uint64_t)(feedback & 1) << ((1u << bit) - 1);
+            state[0] ^= (uint64_t)(feedback & 1) << ((1u << bit) - 1);
             feedback = feedback << 1 ^ (feedback >> 7) * 0x171;
         }
     }

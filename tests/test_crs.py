@@ -44,7 +44,11 @@ def small_library(p, a):
     [
         ("toy-crs-32", "auto", "checked"),
         ("crs-500", "auto", "release"),
-        *(slow(name, backend, "release") for name in ("toy-crs-32", "crs-500") for backend in BACKENDS),
+        *(
+            slow(name, backend, "release")
+            for name in ("toy-crs-32", "crs-500")
+            for backend in (*BACKENDS, "ifma")
+        ),
         slow("crs-500", "fiat", "release"),
     ],
 )
@@ -145,7 +149,7 @@ def test_degrees_that_share_a_scalar_multiplication():
     assert lib.action(lib.start_A, exponents) == a
 
 
-@pytest.mark.parametrize(("p", "a"), [(853, 21), slow(2053, 7), slow(103, 5)])
+@pytest.mark.parametrize(("p", "a"), [(853, 21), slow(2053, 7), slow(103, 4)])
 def test_every_curve_over_a_small_field(p, a):
     """Here Elkies's formulas degenerate now and then. That must give an error, and never a wrong curve."""
     lib = small_library(p, a)

@@ -134,7 +134,7 @@ def test_a_full_size_action_fits_a_small_stack():
 
 @pytest.mark.slow
 def test_the_exchange_under_sanitizers(tmp_path):
-    folder = library("toy-crs-32").directory
+    folder = library("toy-crs-32", "portable").directory
     macros = ["-DP(x)=toy_crs_32_##x", "-DUPPER(x)=TOY_CRS_32_##x", '-DHEADER="include/toy_crs_32.h"']
     flags = [
         "-O1",
@@ -154,7 +154,8 @@ def test_the_exchange_under_sanitizers(tmp_path):
 @pytest.mark.slow
 def test_a_prime_near_a_power_of_two_finds_roots_for_less_than_x_to_the_p():
     """A failure of that short cut would not show in any result, since X^p then takes over."""
-    counter, lib = Counter(make_request("crs-500", tuning=False)), library("crs-500", flavour="counted")
+    lib = library("crs-500", "asm", flavour="counted")
+    counter = Counter(make_request("crs-500", "asm", tuning=False))
     native, codec = counter.native, FpCodec(counter.native)
     f, way = codec.pack(*range(3, 26), 1), lib.directions[23][0]
     power = counter.count(

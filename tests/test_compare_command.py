@@ -11,6 +11,7 @@ import pytest
 
 from support import commands
 from veluforge.design.comparison import median_interval, ranking
+from veluforge.design.prices import scalar_backend
 from veluforge.design.survey import survey
 from veluforge.library.request import make_request
 from veluforge.plan.record import FieldRecord, Record
@@ -101,7 +102,7 @@ def test_a_missing_matplotlib_is_named(run, monkeypatch):
 
 
 def test_the_survey_shows_the_costs_of_each_choice():
-    found = survey(make_request(PAIR[0], tuning=False), None, "mults", 1)
+    found = survey(make_request(PAIR[0], scalar_backend(make_request(PAIR[0]).backend)), None, "mults", 1)
     assert found.degree == 593 and list(found.chosen) == list(found.plain) and len(found.plain) == 14
     # Vélu with two images takes 3 products for the kernel, 1 for the codomain and 2 for each image, a degree.
     assert found.plain[593] == pytest.approx(8 * 593, rel=0.02)

@@ -5,10 +5,11 @@ import math
 import random
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Context, Native
-from veluforge.design.prices import Prices
+from veluforge.design.prices import Prices, scalar_backend
 from veluforge.design.rules import exponent_chances
 from veluforge.library.request import Request
 from veluforge.parameters import KeySpace, derive
@@ -42,6 +43,7 @@ def action_workload(native: Native, space: KeySpace, start_a: int, time: str) ->
 
 def counted_cost(request: Request, time: str, runs: int) -> tuple[float, float]:
     """The mean of two or more actions in the "mults" metric, and its standard error."""
+    request = replace(request, backend=scalar_backend(request.backend))
     parameters, counter = derive(request.spec), Counter(request)
     space, prices = parameters.key_space(request.keyspace), Prices(parameters, request.backend, "mults")
     assert space

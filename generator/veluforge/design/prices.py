@@ -20,10 +20,16 @@ class IsogenyPrice:
     guide_push: int  # the figure that the runtime's strategies go by
 
 
+def scalar_backend(backend: str) -> str:
+    """Products are counted on scalar code: vector code does many of them in transforms, out of the count."""
+    return "asm" if backend.startswith("ifma") else backend
+
+
 class Prices:
     """For the plan of an untuned build. Under "mults", divsteps and transforms count by their time."""
 
     def __init__(self, parameters: Parameters, backend: str, metric: str) -> None:
+        backend = scalar_backend(backend) if metric == "mults" else backend
         ticks = tick_costs(parameters, backend)
         self._costs = costs = _in_products(parameters, backend, ticks) if metric == "mults" else ticks
         self._bits = parameters.bits

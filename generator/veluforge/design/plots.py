@@ -17,7 +17,7 @@ _FORMATS = ("png", "svg", "pdf")
 _COLOURS = {"fastest": "#0072b2", "tie": "#56b4e9", "slower": "#b0b0b0"}
 _UNITS = {"cycles": "ticks", "mults": "field products"}
 # Costs above this multiple of the least share a colour.
-_WORST_SHOWN = 2
+_WORST_SHOWN = 3
 
 
 def plot_format(path: Path) -> str:

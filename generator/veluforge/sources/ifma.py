@@ -1,16 +1,21 @@
 """The files that the `ifma` back end, or its model in plain C, adds to a library."""
 
+from dataclasses import replace
+
 from veluforge.parameters import Parameters
 from veluforge.plan import ifma_costs
 from veluforge.programs.ifma import ifma_assembly
 from veluforge.programs.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_of, vectors_for
 from veluforge.programs.ifma.transform import make_lane_transform
 from veluforge.programs.transform import MAX_LENGTH
+from veluforge.programs.x86 import sparse_modulus
 from veluforge.sources.jinja import render
 
 BACKENDS = ("ifma", "ifma-model")
 
 _MOST_LANE_PRODUCTS = 512
+# Up to here, the scalar reduction by c·2^f − 1 outweighs a wide product.
+_MOST_SPARSE_SCALAR_LIMBS = 16
 _LANES_ROUTINES = ("mul", "sqr", "acc_mul", "acc_muladd", "acc_reduce")
 _WIDE_ROUTINES = ("acc_mul", "acc_sqr", "acc_reduce")
 
@@ -23,7 +28,7 @@ def template_values(p: int, backend: str) -> dict[str, object]:
     return {
         "radix52": radix,
         "model": backend == "ifma-model",
-        "choices": ifma_costs.choices(radix.limbs),
+        "choices": _choices(p, radix.limbs),
         # The columns, and a vector for their weight.
         "wide_acc_words": LANES * (vectors_for(2 * radix.digits + 1) + 1),
     }
@@ -77,3 +82,9 @@ def _tables(radix: Radix52) -> dict[str, tuple[str, list[int]]]:
         columns = [2**62 + digit for digit in digits_of(-lift % p, LANES * vectors_for(2 * m + 1))]
         tables["POSITIVE_ZERO_COLUMNS"] = ("The first 2m + 1 make a multiple of p.", columns)
     return tables
+
+
+def _choices(p: int, limbs: int) -> ifma_costs.Choices:
+    usual, form = ifma_costs.choices(limbs), sparse_modulus(p)
+    stays_scalar = form and (form.low, form.high_limbs) == (-1, 1) and limbs <= _MOST_SPARSE_SCALAR_LIMBS
+    return replace(usual, wide=False) if stays_scalar else usual

@@ -46,7 +46,7 @@ def test_each_compiler_and_level(name):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("action.h", "if (may_be_dummy(step)) {", "if (step->dummy) {"),
+        ("action.h", "|| lanes_that_may_be_dummy(step)) {", "|| step->dummy) {"),
         slow("action.h", "&sides[1], &sides[0]", "&sides[w->active[first]->negative & 1], &sides[0]"),
         slow("private_key.h", "left > 0; left--", "left > 0 && wanted; left--"),
     ],

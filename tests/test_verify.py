@@ -213,11 +213,11 @@ def test_tables_of_a_batched_action_are_checked(table, offset, check):
     lib = library("ctidh-512")
     manifest = read_manifest(lib.directory)
     symbols = Symbols(lib.directory / manifest.shared_library)
-    subject, true_content = constants.Subject(symbols, manifest, lib.p), symbols.content
+    subject, true_copies = constants.Subject(symbols, manifest, lib.p), symbols.copies
     assert check(subject)
-    changed = bytearray(true_content(table))
+    *others, changed = map(bytearray, true_copies(table))
     changed[offset] ^= 0x40
-    symbols.content = lambda name: bytes(changed) if name == table else true_content(name)
+    symbols.copies = lambda name: [*others, changed] if name == table else true_copies(name)
     with pytest.raises(WrongError):
         check(subject)
 

@@ -28,7 +28,16 @@ static inline void queue_run(fe_queue *queue)
     if (!queue->count)
         return;
     COUNT(sqr, queue->squares);
-    if (queue->length > 1) {
+    if (queue->length == 1 && queue->count <= 2 && !WIDE_PRODUCTS) {
+        /* In order, which spares the copies that reading all inputs first would take. */
+        COUNT(mul, queue->count - queue->squares);
+        for (size_t n = 0; n < queue->count; n++) {
+            if (queue->a[n] == queue->b[n])
+                kernel_sqr(queue->r[n], queue->a[n]);
+            else
+                kernel_mul(queue->r[n], queue->a[n], queue->b[n]);
+        }
+    } else if (queue->length > 1) {
         COUNT(acc_mul, queue->count * queue->length);
         COUNT(acc_reduce, queue->count);
         kernel_dot_each(queue->r, queue->a, queue->b, queue->length, queue->step, queue->count);

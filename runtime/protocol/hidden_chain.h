@@ -3,8 +3,7 @@
 #define VELUFORGE_PROTOCOL_HIDDEN_CHAIN_H
 
 #include "../curve/chain.h"
-
-#define MOST_SIDES 2
+#include "../curve/links.h"
 
 /* One of `width` consecutive degrees: the one whose mask is set. */
 typedef struct {
@@ -48,58 +47,30 @@ OUT_OF_LINE void multiply_by_fixed_cofactor(point *points, size_t count, const c
         clear_fixed_cofactor(&points[n], e);
 }
 
-/* These two give the x form of their results, and first complete the y form of q. */
-static inline void add_to_each(multiple *r, const multiple *p, multiple *q, const multiple *difference,
-                               size_t count)
-{
-    point_operation sums[MOST_SIDES];
-    for (size_t n = 0; n < count; n++) {
-        ypoint_of(&q[n].y_form, &q[n].x_form);
-        sums[n] = (point_operation){&r[n].x_form, &p[n].y_form, &q[n].y_form, &difference[n].x_form};
-    }
-    if (count == 1)
-        yadd(sums->result, sums->p, sums->q, sums->difference);
-    else
-        run_point_operations(sums, count, NULL);
-}
-
-static inline void double_each(multiple *r, multiple *q, size_t count, const curve *e)
-{
-    point_operation doubles[MOST_SIDES] = {{0}};
-    for (size_t n = 0; n < count; n++) {
-        ypoint_of(&q[n].y_form, &q[n].x_form);
-        doubles[n] = (point_operation){&r[n].x_form, &q[n].y_form, NULL, NULL};
-    }
-    run_point_operations(doubles, count, e);
-}
-
 /* As xmul_chain, for a secret degree. The longest candidate's chain is run, and the result taken on the
  * way. */
 OUT_OF_LINE void multiply_by_hidden(point *points, size_t count, const hidden_degree *degree, const curve *e)
 {
-    multiple stored[3][MOST_SIDES], *a = stored[0], *b = stored[1], *c = stored[2];
+    chain_link stored[3], *a = &stored[0], *b = &stored[1], *c = &stored[2];
+    chain_result taken;
     point results[MOST_SIDES];
-    for (size_t n = 0; n < count; n++)
-        results[n] = a[n].x_form = points[n];
-    double_each(b, a, count, e);
-    add_to_each(c, a, b, a, count);
+    links_start(a, b, &taken, points, count, e);
+    link_add(c, a, b, a, count);
     for (unsigned index = 0;; index++) {
         hidden_step step = hidden_step_at(degree, index);
-        for (size_t n = 0; step.some_end && n < count; n++)
-            point_select(&results[n], step.ends, &c[n].x_form, &results[n]);
+        if (step.some_end)
+            link_take(&taken, step.ends, c, count);
         if (!step.some_keep_a && !step.some_keep_b)
             break;
-        multiple *kept = step.some_keep_b ? b : a, *difference = step.some_keep_b ? a : b;
-        for (size_t n = 0; step.some_keep_a && step.some_keep_b && n < count; n++) {
-            point_swap(&a[n].x_form, &b[n].x_form, step.keeps_a);
-            fe_select(&b[n].y_form.y, step.keeps_a, &a[n].y_form.y, &b[n].y_form.y);
-            fe_select(&b[n].y_form.w, step.keeps_a, &a[n].y_form.w, &b[n].y_form.w);
-        }
-        add_to_each(difference, kept, c, difference, count);
+        chain_link *kept = step.some_keep_b ? b : a, *difference = step.some_keep_b ? a : b;
+        if (step.some_keep_a && step.some_keep_b)
+            links_exchange(a, b, step.keeps_a, count);
+        link_add(difference, kept, c, difference, count);
         a = kept;
         b = c;
         c = difference;
     }
+    links_finish(results, &taken, count);
     for (size_t n = 0; n < count; n++) {
         uint64_t degenerate = fe_is_zero(&results[n].x) & fe_is_zero(&results[n].z);
         point_select(&points[n], degenerate, &points[n], &results[n]);

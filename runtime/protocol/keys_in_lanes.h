@@ -7,7 +7,7 @@
 #include "point_order.h"
 
 /* More than the action takes. */
-#define LANES_STACK_BYTES (8192 + 56 * sizeof(fe) + 64 * BATCH_COUNT)
+#define LANES_STACK_BYTES (8192 + 60 * sizeof(fe) + 64 * BATCH_COUNT)
 
 static void curves_into_lanes(curve *e, const single_curve *curves)
 {

@@ -12,7 +12,7 @@ from veluforge.library.request import make_request
 from veluforge.plan.steps import Steps
 from veluforge.status import Method
 from veluforge.timing.counts import Counter
-from veluforge.timing.harness import Calls, compiled
+from veluforge.timing.harness import Calls, compiled, in_turn
 from veluforge.timing.sampling import Samples, interleave
 from veluforge.timing.workloads import IsogenyRig, field_operation
 
@@ -100,3 +100,9 @@ def test_medians_quartiles_and_ratios():
     assert (samples.median, samples.quartiles) == (5, (3, 9))
     assert samples.over(Samples((3, 1, 1, 3, 10))).values == (3, 1, 5, 1, 100)
     assert Samples((4,)).quartiles == (4, 4)
+
+
+def test_workloads_in_turn_are_made_at_once():
+    """A generator that waited for the first sample would see the last value of its caller's loop."""
+    workloads = [in_turn((lambda _, cost=base + key: cost) for key in (1, 2)) for base in (10, 20)]
+    assert [[workload(1) for _ in range(3)] for workload in workloads] == [[11, 12, 11], [21, 22, 21]]

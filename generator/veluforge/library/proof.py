@@ -26,7 +26,7 @@ def prove_assembly(
 
     def announce(routine: str) -> None:
         # Smaller fields are done within seconds.
-        if p.bit_length() > 1024:
+        if p.bit_length() > 1024 and not routine.endswith(_NOT_ASSEMBLY):
             progress(f"proving {short(routine)}")
 
     progress("proving the assembly")

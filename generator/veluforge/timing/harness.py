@@ -78,7 +78,7 @@ def python_calls(work: Callable[[], object]) -> Workload:
 
 def in_turn(workloads: Iterable[Workload]) -> Workload:
     """Each sample comes from the next of these, as when they differ in their keys."""
-    turns = itertools.cycle(workloads)
+    turns = itertools.cycle(list(workloads))
     return lambda repeats: next(turns)(repeats)
 
 

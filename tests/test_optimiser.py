@@ -55,7 +55,7 @@ def predicted(request, time):
         ("toy-csurf-54", None, 3000),
         (TOY_RULES, "batch", 2000),
         slow(TOY_RULES, "parity", 2000),
-        slow(TOY_RULES, "nonnegative", 1000),
+        slow(TOY_RULES, "nonnegative", 8000),
         slow("csidh-512", None, 200),
         slow("csurf-511", None, 200),
         slow("ctidh-512", None, 200),

@@ -38,7 +38,8 @@ class ActionModel:
         self.degrees, self.rule, self.constant_time = parameters.degrees, rule, constant_time
         self._prices, self._samples = prices, samples
         self._sides = 2 if constant_time and rule != "nonnegative" else 1
-        draws = (_FIRST_DRAWS * prices.side_test, _FURTHER_DRAWS * prices.side_test)
+        first_draws = _FURTHER_DRAWS if rule == "nonnegative" else _FIRST_DRAWS
+        draws = (first_draws * prices.side_test, _FURTHER_DRAWS * prices.side_test)
         point = prices.torsion.products
         costs = RoundCosts(
             self._sides,

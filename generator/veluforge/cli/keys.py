@@ -11,8 +11,9 @@ from veluforge.binding.families import open_library
 from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from
-from veluforge.cli.key_files import check_outputs, read_key, write_key
+from veluforge.cli.key_files import read_key
 from veluforge.cli.known_answers import vectors_command
+from veluforge.cli.outputs import check_outputs, write_key
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request

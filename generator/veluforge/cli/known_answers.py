@@ -8,7 +8,7 @@ import typer
 
 from veluforge.binding.families import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, say, spec_from
-from veluforge.cli.key_files import check_outputs, write_output
+from veluforge.cli.outputs import check_outputs, write_output
 from veluforge.errors import InputError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request

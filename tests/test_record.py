@@ -1,6 +1,7 @@
 """A faulty tuning record is refused, and the error names the fault."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from veluforge.errors import InputError
 from veluforge.plan.record import parse_record
 
 GOLDEN = json.loads((Path(__file__).parent / "fixtures" / "record-format-1.json").read_text())
+REQUIRED = '{"format": 1, "p": "0x1a3", "cpu": "a", "compiler": "b", "backend": "asm"'
 
 
 @pytest.mark.parametrize(
@@ -28,3 +30,25 @@ GOLDEN = json.loads((Path(__file__).parent / "fixtures" / "record-format-1.json"
 def test_a_faulty_record_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         parse_record(json.dumps(GOLDEN | change).encode())
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ('"threads": 2, "threads": 4', "'threads' is given twice"),
+        ('"fields": {"fp": {"steps": {"7": {}, "07": {}}}}', "a degree is given twice"),
+        ('"threads": ' + "9" * 100_000, "100000 digits"),
+    ],
+    ids=["a key twice", "a degree twice", "a long number"],
+)
+def test_faults_that_json_allows(members, message):
+    sys.set_int_max_str_digits(0)  # as the command line does
+    with pytest.raises(InputError, match=message):
+        parse_record(f"{REQUIRED}, {members}}}".encode())
+
+
+def test_a_value_of_any_depth_is_refused():
+    for depth in range(1, sys.getrecursionlimit() + 10):
+        nest = "[" * depth + "]" * depth
+        with pytest.raises(InputError, match=r"threads is|not JSON"):
+            parse_record(f'{REQUIRED}, "threads": {nest}}}'.encode())

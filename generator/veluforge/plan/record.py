@@ -82,7 +82,9 @@ class Record:
 def parse_record(content: bytes) -> Record:
     """All of a record or an InputError, never a part."""
     try:
-        document = json.loads(content)
+        document = json.loads(content, object_pairs_hook=_object, parse_int=_integer)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not JSON ({error})") from None
     if not isinstance(document, dict) or "format" not in document:
@@ -117,6 +119,22 @@ def parse_record(content: bytes) -> Record:
         },
         step_ticks=_step_ticks(document.get("step_ticks", {})),
     )
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    table: dict[str, object] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"the key {quoted(key)} is given twice")
+        table[key] = value
+    return table
+
+
+def _integer(digits: str) -> int:
+    # Conversion takes quadratic time, and the command line lifts Python's own limit.
+    if len(digits) > 100:
+        raise InputError(f"a number has {len(digits)} digits, which is out of range for any key")
+    return int(digits)
 
 
 def _step_ticks(document: object) -> dict[int, dict[int, StepCosts]]:
@@ -183,10 +201,13 @@ def _table(value: object, what: str, required: tuple[str, ...], optional: tuple[
 def _numbered(value: object, what: str, least: int, most: int) -> dict[int, object]:
     if not isinstance(value, dict):
         raise InputError(f"expected a JSON object with {what} as each key")
-    return {
+    table = {
         _number(int(key) if key.isdecimal() and len(key) < 20 else key, what, least, most): entry
         for key, entry in value.items()
     }
+    if len(table) < len(value):
+        raise InputError(f"{what} is given twice")
+    return table
 
 
 def _number(value: object, what: str, least: int, most: int) -> int:

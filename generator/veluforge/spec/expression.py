@@ -12,7 +12,8 @@ import re
 from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.arithmetic import FUNCTIONS, Calculator, Value, check_function, integer, sequence
-from veluforge.spec.tokens import Token, join_digit_groups, normalise, number_value, tokenise
+from veluforge.spec.digit_groups import join_digit_groups
+from veluforge.spec.tokens import Token, normalise, number_value, tokenise
 from veluforge.spec.wording import quoted, suggestion
 
 _CLOSER = {"(": ")", "{": "}"}
@@ -25,11 +26,11 @@ class Evaluator:
         self.notes: list[str] = []
         self._calculator = Calculator()
 
-    def evaluate(self, text: str) -> Value:
+    def evaluate(self, text: str, *, may_be_list: bool = False) -> Value:
         """The value of a script's variable p if it has one, else of its last statement."""
         self._calculator.spend(20)
         text = normalise(text)
-        joined = join_digit_groups(text)
+        joined = join_digit_groups(text, may_be_list=may_be_list)
         if joined != text:
             self.notes.append("read the separated groups of digits as one number")
         return _Parser(joined, self._calculator, self.notes).script()

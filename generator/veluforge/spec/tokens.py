@@ -45,41 +45,30 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PLAIN = {"**": "^", "//": "/", ":=": "=", "·": "*", "×": "*", "x": "*"}
-_LONE_NUMBER = r"(\s*+(?:\w++\s*+:?=)?+\s*+)(0[xX][0-9a-fA-F\s]++|\d[\d\s,]*+)([;.]?\s*+)"
+# NFKC would make these marks further digits of the number before them.
+_MARKED_NUMBER = re.compile(r"\b\d\w*?[₀-₉¼-¾⅐-⅟①-⒛]")
 
 
 def normalise(text: str) -> str:
     """The same expression without typography: LaTeX commands, dashes, superscripts and comments."""
     if len(text) > limits.TEXT_BYTES:
         raise SpecError(f"the expression has {len(text)} characters; the limit is {limits.TEXT_BYTES}")
-    if not text.isascii():
-        # Superscripts go first, because NFKC would flatten them into plain digits.
-        text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+", r"^{\g<0>}", text)
-        text = unicodedata.normalize("NFKC", text)
     for escaped, command in _UNESCAPED.items():
         text = text.replace(escaped, command)
-    text = text.replace("\r\n", "\n").translate(_CHARACTERS)
-    if "#" in text:
-        text = re.sub(r"#.*", "", text)
+    text = re.sub("[#＃﹟].*", "", text.replace("\r\n", "\n").translate(_CHARACTERS))
+    if not text.isascii():
+        if marked := _MARKED_NUMBER.search(text):
+            raise SpecError(f"{quoted(marked[0][-20:])} has a subscript or mark that is no digit; remove it")
+        # Superscripts go first, because NFKC would flatten them into plain digits.
+        text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+", r"^{\g<0>}", text)
+        text = unicodedata.normalize("NFKC", text).translate(_CHARACTERS)
     if "\\" in text:
         text = re.sub(r"\\(?:text|math)[a-z]{0,6}\{([^{}]*+)\}", r"\1", text)
         text = re.sub(r"\\(?:begin|end)\{[a-z]++\*?\}|&", " ", text)
         text = re.sub(r"\\([A-Za-z]+|.|\n)", lambda command: _LATEX.get(command[1], command[0]), text)
     if "{" in text:
-        text = re.sub(r"_\{(\w++)\}", r"_\1", text).replace("{,}", ",")
+        text = re.sub(r"\b([A-Za-z]\w*+)(?<=_)\{(\w++)\}", r"\1\2", text).replace("{,}", ",")
     return text
-
-
-def join_digit_groups(text: str) -> str:
-    """Mend a lone number that is wrapped over lines or printed in groups."""
-    lone = re.fullmatch(_LONE_NUMBER, text, re.ASCII)
-    if not lone:
-        return text
-    groups = lone[2].replace(",", " ").split()
-    sizes = [len(group) for group in groups]
-    thousands = sizes[0] <= 3 and all(size == 3 for size in sizes[1:]) and "\n" not in lone[2].strip()
-    wrapped = "," not in lone[2] and (sum(sizes) > 20 or groups[0][:2].lower() == "0x")
-    return lone[1] + "".join(groups) if thousands or wrapped else text
 
 
 def tokenise(text: str) -> list[Token]:

@@ -178,3 +178,29 @@ def test_fuzzed_files_give_parameters_or_a_short_error(tmp_path):
             assert len(str(error)) < 500 and str(error).isprintable(), data
             outcomes.add("refused")
     assert outcomes == {"derived", "refused"}
+
+
+@pytest.mark.parametrize("prose", ["Sec. 4. " * 60 + "End", "a." * 200 + "a", "." * 200, "[(" * 200])
+@pytest.mark.parametrize("quote", ['"', "'", '"""\n', "'''\n"])
+def test_no_limit_catches_prose(prose, quote):
+    text = f"  # it's {prose}\np = 419  # {prose}\nsource = {quote}{prose}{quote.strip()}\n"
+    spec = read_spec(text)
+    assert (spec.p, spec.source) == (419, prose)
+
+
+@pytest.mark.parametrize("quote", ['"', ""])
+def test_many_ellipses_are_not_a_dotted_key(quote):
+    assert read_spec(f'name = "a"\np = {quote}419{" + 0*3*...*7" * 40}{quote}').p == 419
+
+
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "a = {{ b = '#', {} = 1 }}"])
+@pytest.mark.parametrize("part", ["a", '"#"', "'\"' "])
+def test_a_dotted_key_is_limited_wherever_it_stands(line, part):
+    with pytest.raises(SpecError, match="nested deeper"):
+        read_spec('name = "a"\np = 420 - 1\n' + line.format(".".join([part] * 200)))
+
+
+def test_prose_is_not_taken_for_a_path_or_a_value():
+    assert read_spec("419  # from notes.txt").p == 419
+    spec = read_spec('source = """Table 1 has\np = 419\n"""\np = 420 - 1')
+    assert (spec.p, spec.source) == (419, "Table 1 has p = 419")

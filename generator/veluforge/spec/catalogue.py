@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 from veluforge import resources
-from veluforge.spec.document import Table, decode, parse_toml, spec_from_table
+from veluforge.spec.document import Table, parse_toml, spec_from_table
 from veluforge.spec.model import Spec
 
 
@@ -36,7 +36,7 @@ def _stems() -> tuple[str, ...]:
 
 @cache
 def _table(name: str) -> Table:
-    return parse_toml(decode((resources.PRIMES / f"{name}.toml").read_bytes()))
+    return parse_toml((resources.PRIMES / f"{name}.toml").read_text(encoding="utf-8-sig"))
 
 
 @cache

@@ -1,6 +1,5 @@
-"""From the bytes of a spec file to a `Spec`."""
+"""From the text of a spec file to a `Spec`."""
 
-import codecs
 import re
 import tomllib
 from typing import Any
@@ -20,42 +19,27 @@ KEYS = (
     *("degrees", "degrees_below", "start_A", "trace", "key_spaces"),
 )
 _KEY_SPACE_KEYS = ("rule", "bounds", "negative_bounds", "batch_sizes", "batch_bounds")
-# UTF-32's little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_LIST_KEYS = ("factors", "degrees", "bounds", "negative_bounds", "batch_sizes", "batch_bounds")
+# A string or a comment. One that is left open matches too, so that no text is searched twice.
+_PROSE = "|".join(
+    (
+        r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
+        r"'''(?:[^']|'(?!''))*+'{0,5}",
+        r'"(?:[^"\\\n]|\\.)*+"?',
+        r"'[^'\n]*+'?",
+        r"#.*",
+    )
 )
-
-
-def decode(data: bytes) -> str:
-    """The text of a file, however an editor saved it."""
-    if len(data) > limits.TEXT_BYTES:
-        raise SpecError(f"the spec is larger than the limit of {limits.TEXT_BYTES} bytes")
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and 0 in data[:2]:
-        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    raise SpecError("the spec is not text; save it as UTF-8")
+_DEEP_KEY = rf"(?<![\w-])(?:[\w-]++[ \t]*+\.[ \t]*+){{{limits.NESTING}}}"
 
 
 def parse_toml(text: str) -> Table:
     """TOML, or TOML whose only fault is a value pasted as it stood in a paper."""
-    # tomllib takes quadratic time over a dotted key.
-    if any(line.count(".") > 2 * limits.NESTING for line in text.split("\n") if not line.startswith("#")):
-        raise SpecError(f"the spec is nested deeper than the limit of {limits.NESTING} levels")
     try:
         try:
-            return tomllib.loads(text)
+            return _loads(text)
         except ValueError:
-            return tomllib.loads(_quote_pasted_values(text))
+            return _loads(_quote_pasted_values(text))
     except tomllib.TOMLDecodeError as error:
         raise SpecError(f"not valid TOML: {str(error)[:200]}{_toml_hint(text, str(error))}") from None
     except ValueError:
@@ -64,15 +48,24 @@ def parse_toml(text: str) -> Table:
         raise SpecError(f"the spec is nested deeper than the limit of {limits.NESTING} levels") from None
 
 
+def _loads(text: str) -> Table:
+    # tomllib takes quadratic time over a dotted key.
+    if re.search(_DEEP_KEY, re.sub(_PROSE, "_", text)):
+        raise RecursionError  # as tomllib does for other deep nesting
+    return tomllib.loads(text)
+
+
 def _quote_pasted_values(text: str) -> str:
     """Quote the numbers that TOML refuses: unquoted expressions, very long ones, and LaTeX."""
 
     def quote(match: re.Match[str]) -> str:
+        if match[1] is None:  # a line of prose may look like an assignment
+            return match[0]
         return f"{match[1]}'''{match[2] or match[3] or match[4]}'''"
 
     key = r"^([ \t]*+(?:p|start_A|trace)[ \t]*+=[ \t]*+)"
     value = r'''(?:"""([^"']++)"""|"([^"'\n]++)"|([^"'“”‘’#\n]++)(?=#|$))'''
-    return re.sub(key + value, quote, text, flags=re.MULTILINE)
+    return re.sub(f"{key}{value}|{_PROSE}", quote, text, flags=re.MULTILINE)
 
 
 def _toml_hint(text: str, message: str) -> str:
@@ -172,7 +165,7 @@ class _Fields:
         if isinstance(given, list):
             role = f"{self.place}an entry of {key}"
             return tuple(integer(self._evaluate(key, entry), role) for entry in given)
-        return None if given is None else self._evaluate(key, given)
+        return None if given is None else self._evaluate(key, given, may_be_list=key in _LIST_KEYS)
 
     def integer(self, key: str) -> int | None:
         value = self.value(key)
@@ -182,7 +175,7 @@ class _Fields:
         value = self.value(key)
         return None if value is None else sequence(value, self.place + key)
 
-    def _evaluate(self, key: str, given: object) -> Value:
+    def _evaluate(self, key: str, given: object, *, may_be_list: bool = False) -> Value:
         if type(given) is int and given.bit_length() <= limits.VALUE_BITS:
             return given
         if type(given) is int:
@@ -194,6 +187,6 @@ class _Fields:
         if not isinstance(given, str):
             raise SpecError(f"{self.place}{key} must be given by integers, or by an expression in quotes")
         try:
-            return self.evaluator.evaluate(given)
+            return self.evaluator.evaluate(given, may_be_list=may_be_list)
         except SpecError as error:
             raise SpecError(f"{self.place}{key}: {error}") from None

@@ -10,7 +10,8 @@ from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.arithmetic import integer
 from veluforge.spec.catalogue import builtin_named, builtin_names, builtin_with_prime
-from veluforge.spec.document import KEYS, decode, parse_toml, spec_from_table
+from veluforge.spec.decoding import decode
+from veluforge.spec.document import KEYS, parse_toml, spec_from_table
 from veluforge.spec.expression import Evaluator
 from veluforge.spec.model import Spec, automatic_name
 from veluforge.spec.slips import refuse_lost_exponent
@@ -18,7 +19,8 @@ from veluforge.spec.wording import quoted, suggestion
 
 # A quoted value, a table heading or a key of a spec: none of them belongs in an expression.
 _TOML_LINE = r"""^[ \t]*+(?:[\w"'-]++[ \t]*+=[ \t]*+["'“‘]|\[\[?key|(?:name|format|family)[ \t]*+[=:])"""
-_PATH = r"(?i).*\.(?:toml|txt)|(?:\.{0,2}|~|[a-z_][\w.-]*+)/[\w./ -]*+"
+# The comment after an expression may end in the name of a file.
+_PATH = r"(?i)(?:[^#\n]|(?<=[^\s\d])#)*\.(?:toml|txt)|(?:\.{0,2}|~|[a-z_][\w.-]*+)/[\w./ -]*+"
 
 
 def read_spec(source: str | int | os.PathLike[str] | Spec) -> Spec:
@@ -37,7 +39,7 @@ def read_spec(source: str | int | os.PathLike[str] | Spec) -> Spec:
     if source == "-":
         if sys.stdin is None:
             raise SpecError("standard input is closed; give a name, a file or an expression")
-        return _read_text(decode(sys.stdin.buffer.read(limits.TEXT_BYTES + 1)))
+        return _read_bytes(sys.stdin.buffer.read(limits.TEXT_BYTES + 1))
     if len(source) > limits.TEXT_BYTES:
         raise SpecError(f"the spec has {len(source)} characters; the limit is {limits.TEXT_BYTES}")
     if builtin := builtin_named(source):
@@ -59,9 +61,18 @@ def _read_file(path: str) -> Spec:
     except ValueError:
         raise SpecError(f"{shown} cannot be the name of a file") from None
     try:
-        return _read_text(decode(data), is_toml=path.lower().endswith(".toml"))
+        return _read_bytes(data, is_toml=path.lower().endswith(".toml"))
     except SpecError as error:
         raise SpecError(f"{shown}: {error}") from None
+
+
+def _read_bytes(data: bytes, *, is_toml: bool = False) -> Spec:
+    if len(data) > limits.TEXT_BYTES:
+        raise SpecError(f"the spec is larger than the limit of {limits.TEXT_BYTES} bytes")
+    text = decode(data)
+    if text is None:
+        raise SpecError("the spec is not text; save it as UTF-8")
+    return _read_text(text, is_toml=is_toml)
 
 
 def _looks_like_toml(text: str) -> bool:

@@ -3,6 +3,7 @@
 from veluforge.programs.aarch64 import in_memory, in_registers, linear
 from veluforge.programs.aarch64.parts import Parts
 from veluforge.programs.aarch64.routine import ADD, ADDRESS_MACROS, SUBTRACT, Routine
+from veluforge.programs.assembly.hardening import AARCH64_MACROS
 from veluforge.programs.assembly.modulus import Modulus
 from veluforge.programs.assembly.outline import constants_text, file_text
 from veluforge.programs.assembly.parts import KARATSUBA_LIMBS
@@ -23,9 +24,9 @@ def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS)
     return file_text(
         f"The field kernels of {prefix} for AArch64. kernels.h has their contracts.",
         (routine.name for routine in routines),
-        ADDRESS_MACROS,
+        ADDRESS_MACROS + AARCH64_MACROS,
         [*(routine.text() for routine in routines), *parts.texts.values()],
-        constants_text(modulus),
+        constants_text(prefix, modulus),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from veluforge.programs.assembly.outline import cfi
 from veluforge.programs.assembly.routine import BaseRoutine
 from veluforge.programs.assembly.words import Words
 
@@ -86,7 +87,9 @@ class Routine(BaseRoutine):
             self.emit("add", register, register, f"IN_PAGE({source})")
             source = register
         if words.start:
-            self._body += _move_pointer("add", register, source, 8 * words.start)
+            for step in _immediates(8 * words.start):
+                self.emit("add", register, source, step)
+                source = register
         elif source != register:
             self.emit("mov", register, source)
         return Words(register)
@@ -132,11 +135,27 @@ class Routine(BaseRoutine):
     def _framed(self) -> list[str]:
         frame = 16 * ((self._frame_words + 1) // 2)
         groups = [self._saved[i : i + 2] for i in range(0, len(self._saved), 2)]
-        lines = [_line("stp" if len(group) == 2 else "str", *group, "[sp, #-16]!") for group in groups]
-        lines += _move_pointer("sub", "sp", "sp", frame)
+        # A return address needs signing only if it goes through memory.
+        signs = _LINK in self._saved
+        lines, depth = ["    SIGN_RETURN"] if signs else [], 0
+
+        def moved(instruction: str, distance: int) -> list[str]:
+            nonlocal depth
+            depth += distance
+            return [instruction, cfi(f"def_cfa_offset {depth}")]
+
+        for group in groups:
+            lines += moved(_line("stp" if len(group) == 2 else "str", *group, "[sp, #-16]!"), 16)
+            lines += [cfi(f"offset {register}, {8 * i - depth}") for i, register in enumerate(group)]
+        for step in _immediates(frame):
+            lines += moved(_line("sub", "sp", "sp", step), step)
         lines += self._body
-        lines += _move_pointer("add", "sp", "sp", frame)
-        lines += [_line("ldp" if len(group) == 2 else "ldr", *group, "[sp]", 16) for group in groups[::-1]]
+        for step in _immediates(frame):
+            lines += moved(_line("add", "sp", "sp", step), -step)
+        for group in reversed(groups):
+            lines += moved(_line("ldp" if len(group) == 2 else "ldr", *group, "[sp]", 16), -16)
+            lines += [cfi(f"restore {register}") for register in group]
+        lines += ["    CHECK_RETURN"] if signs else []
         return lines
 
     def _transfer(self, mnemonics: tuple[str, str], words: Words, registers: Sequence[str]) -> None:
@@ -154,10 +173,6 @@ def _within_reach(words: Words, count: int) -> bool:
     return not words.base.startswith(".") and words.start + count <= REACH
 
 
-def _move_pointer(mnemonic: str, target: str, source: str, distance: int) -> list[str]:
-    """An immediate has twelve bits, and may be shifted by twelve."""
-    lines = []
-    for step in filter(None, (distance & ~0xFFF, distance & 0xFFF)):
-        lines.append(_line(mnemonic, target, source, step))
-        source = target
-    return lines
+def _immediates(distance: int) -> list[int]:
+    """The steps that add up to a distance. An immediate has twelve bits, and may be shifted by twelve."""
+    return [step for step in (distance & ~0xFFF, distance & 0xFFF) if step]

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 
+from veluforge.programs.assembly.hardening import PROPERTY_NOTE
 from veluforge.programs.assembly.modulus import Modulus
 
 _DIRECTIVES = """\
 #define HIDDEN(name) .private_extern name
 #define FUNCTION(name)
 #define END(name)
+#define TABLE(name)
 #define CONSTANTS .const
+#define CFI(...)
 #else
 #define HIDDEN(name) .hidden name
 #define FUNCTION(name) .type name, @function
 #define END(name) .size name, .-name
+#define TABLE(name) .type name, @object
 #define CONSTANTS .section .rodata
+#define CFI(...) .cfi_##__VA_ARGS__
 #endif
 """
 _NO_EXECUTABLE_STACK = """\
@@ -24,7 +29,10 @@ _NO_EXECUTABLE_STACK = """\
 
 
 def file_text(title: str, exported: Iterable[str], preamble: str, routines: Sequence[str], data: str) -> str:
-    """A whole .S file. `exported` names the routines that C calls, and `data` starts with CONSTANTS."""
+    """A whole .S file. `exported` names the routines that C calls, and `data` is from `table_text`.
+
+    `preamble` includes the processor's macros from `hardening`.
+    """
     return "\n".join(
         [
             f"/* {title} */",
@@ -35,6 +43,7 @@ def file_text(title: str, exported: Iterable[str], preamble: str, routines: Sequ
             "    .text\n",
             *routines,
             data,
+            PROPERTY_NOTE,
             _NO_EXECUTABLE_STACK,
         ]
     )
@@ -44,12 +53,26 @@ def routine_text(name: str, contract: str, instructions: Sequence[str], *, expor
     lines = [f"/* {contract} */", "    .p2align 6"]
     if exported:
         lines += [f"    .globl {name}", f"    HIDDEN({name})"]
-    return "\n".join([*lines, f"    FUNCTION({name})", f"{name}:", *instructions, f"    END({name})", ""])
+    lines += [f"    FUNCTION({name})", f"{name}:", cfi("startproc")]
+    # Only C can take a routine's address.
+    lines += ["    LANDING_PAD"] if exported else []
+    return "\n".join([*lines, *instructions, cfi("endproc"), f"    END({name})", ""])
 
 
-def constants_text(modulus: Modulus) -> str:
-    lines = ["    CONSTANTS", "    .p2align 6"]
+def cfi(directive: str) -> str:
+    """The line that tells unwinders what the instruction before it did to the frame."""
+    return f"    CFI({directive})"
+
+
+def table_text(name: str, lines: Sequence[str]) -> str:
+    """All of a file's constants, in one sized symbol: the prover lets routines read nothing else."""
+    head = ["    CONSTANTS", "    .p2align 6", f"    TABLE({name})", f"{name}:"]
+    return "\n".join([*head, *lines, f"    END({name})", ""])
+
+
+def constants_text(prefix: str, modulus: Modulus) -> str:
+    lines = []
     for name, value, count in modulus.constants():
         lines.append(f".L{name}:")
         lines += [f"    .quad 0x{value >> 64 * i & 2**64 - 1:016x}" for i in range(count)]
-    return "\n".join([*lines, ""])
+    return table_text(f"{prefix}_kernel_constants", lines)

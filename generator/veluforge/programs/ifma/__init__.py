@@ -4,6 +4,7 @@ from veluforge.programs.assembly.outline import file_text
 from veluforge.programs.ifma import lanes, wide
 from veluforge.programs.ifma.code import Constants
 from veluforge.programs.ifma.radix import Radix52
+from veluforge.programs.x86.routine import PREAMBLE
 
 
 def ifma_assembly(prefix: str, p: int) -> str:
@@ -15,7 +16,7 @@ def ifma_assembly(prefix: str, p: int) -> str:
     return file_text(
         f"The vector kernels of {prefix} for AVX-512F and IFMA. ifma_kernels.h has their contracts.",
         (routine.name for routine in routines),
-        "    .intel_syntax noprefix",
+        PREAMBLE,
         [routine.text() for routine in routines],
-        constants.text(),
+        constants.text(f"{prefix}_lanes_constants"),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from veluforge.programs.assembly.outline import table_text
 from veluforge.programs.x86.routine import Routine
 
 LOW, HIGH = "vpmadd52luq", "vpmadd52huq"
@@ -75,15 +76,15 @@ class Constants:
     def words(self, name: str, words: Sequence[int]) -> Vectors:
         return Vectors(self.vectors(name, words).base, broadcast=True)
 
-    def text(self) -> str:
-        lines = ["    CONSTANTS"]
+    def text(self, symbol: str) -> str:
+        lines = []
         for name, words in self._tables.items():
             lines += ["    .p2align 6", f".L{name}:"]
             lines += [
                 "    .quad " + ", ".join(f"{word:#x}" for word in words[i : i + 4])
                 for i in range(0, len(words), 4)
             ]
-        return "\n".join([*lines, ""])
+        return table_text(symbol, lines)
 
 
 def zmm(number: int) -> str:

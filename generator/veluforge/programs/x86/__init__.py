@@ -6,7 +6,7 @@ from veluforge.programs.assembly.parts import KARATSUBA_LIMBS
 from veluforge.programs.assembly.sparse import SparseModulus, sparse_form
 from veluforge.programs.x86 import in_memory, in_registers, linear
 from veluforge.programs.x86.parts import Parts
-from veluforge.programs.x86.routine import Routine
+from veluforge.programs.x86.routine import PREAMBLE, Routine
 
 
 def sparse_modulus(p: int) -> SparseModulus | None:
@@ -42,9 +42,9 @@ def kernel_assembly(
     return file_text(
         f"The field kernels of {prefix} for x86-64 with BMI2 and ADX. kernels.h has their contracts.",
         (routine.name for routine in routines),
-        "    .intel_syntax noprefix",
+        PREAMBLE,
         [*(routine.text() for routine in routines), *parts.texts.values()],
-        constants_text(modulus),
+        constants_text(prefix, modulus),
     )
 
 

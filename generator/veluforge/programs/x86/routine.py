@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+from veluforge.programs.assembly.hardening import X86_MACROS
+from veluforge.programs.assembly.outline import cfi
 from veluforge.programs.assembly.routine import BaseRoutine
 from veluforge.programs.assembly.words import Words
+
+PREAMBLE = f"{X86_MACROS}\n    .intel_syntax noprefix"
 
 
 class Limbs(Words):
@@ -70,11 +74,18 @@ class Routine(BaseRoutine):
     def _framed(self) -> list[str]:
         padding = self._calls and (len(self._saved) + self._frame_words) % 2 == 0
         frame = 8 * (self._frame_words + padding)
-        lines = [f"    push   {register}" for register in self._saved]
-        lines += [f"    sub    rsp, {frame}"] if frame else []
+        # The return address lies between the caller's frame and the first push.
+        depths = {register: 16 + 8 * i for i, register in enumerate(self._saved)}
+        pushed, lines = 8 + 8 * len(depths), []
+        for register, depth in depths.items():
+            lines += [f"    push   {register}", cfi(f"def_cfa_offset {depth}")]
+            lines += [cfi(f"offset {register}, -{depth}")]
+        lines += [f"    sub    rsp, {frame}", cfi(f"def_cfa_offset {pushed + frame}")] if frame else []
         lines += self._body
-        lines += [f"    add    rsp, {frame}"] if frame else []
-        lines += [f"    pop    {register}" for register in reversed(self._saved)]
+        lines += [f"    add    rsp, {frame}", cfi(f"def_cfa_offset {pushed}")] if frame else []
+        for register, depth in reversed(depths.items()):
+            lines += [f"    pop    {register}", cfi(f"def_cfa_offset {depth - 8}")]
+            lines += [cfi(f"restore {register}")]
         return lines
 
 

@@ -9,22 +9,22 @@ import pytest
 from support.aarch64 import FLAGS_AT, MEMORY_AT, STATE, KernelTrials, driver, emulate, link
 from support.aarch64_mutants import mutants
 from support.kernels import PREFIX
-from support.linking import failures
+from support.linking import failures, sized, table
 from support.mutants import FIELDS, full_campaigns, judge, sample_campaigns
 from support.traces import evaluate, number
 from veluforge.programs.aarch64 import kernel_assembly
 from veluforge.prover.aarch64.decode import ENCODINGS, Decoder
 from veluforge.prover.aarch64.instructions import Carry, Processor
 from veluforge.prover.aarch64.machine import step
-from veluforge.prover.image import load_image
 from veluforge.prover.memory import Memory, Pointer, Region
+from veluforge.prover.shared_object import load_image
 from veluforge.prover.trace import ProofError, Trace
 
 WORDS, CARRY_BIT = MEMORY_AT + 15, 29
 REGISTERS = [*range(18), *range(19, STATE), 30]
 EDGES = [0, 1, 2, 2**32 - 1, 2**32, 2**63 - 1, 2**63, 2**64 - 2, 2**64 - 1]
 ARITHMETIC = ["add immediate", "add", "add with carry", "and", "eor", "mov", "mvn", "movz", "mul", "umulh"]
-ARITHMETIC += ["extr", "csel", "nop"]
+ARITHMETIC += ["extr", "csel", "nop", "bti"]
 # A, B and C are different registers, and M is the offset of a word of memory.
 SNIPPETS = [
     "ldr A, [x28, M]",
@@ -50,6 +50,7 @@ SNIPPETS = [
     "cbnz A, 1f; mvn B, B; 1: nop",
     "mov C, 3; 1: adcs A, A, B; sub C, C, 1; cbnz C, 1b",
     "b 2f; 1: mvn A, A; ret; 2: bl 1b; mov x30, 0",
+    *(f"b 2f; 1: paci{key}sp; mvn A, A; auti{key}sp; ret; 2: bl 1b; mov x30, 0" for key in "ab"),
 ]
 
 
@@ -98,9 +99,10 @@ def test_the_model_agrees_with_qemu(tmp_path, states):
     rng = random.Random(states)
     snippets = [random_instruction(form, rng) for form in ARITHMETIC for _ in range(40)]
     snippets += [instance(snippet, rng) for snippet in SNIPPETS for _ in range(4)]
-    constant = ".section .rodata\n.zero 5000\nconstant: .quad 0x8123456789abcdef, 0x1122334455667788\n"
-    program = link(tmp_path, driver(snippets, WORDS) + constant)
-    image = load_image(program)
+    constant = table(".zero 5000\nconstant: .quad 0x8123456789abcdef, 0x1122334455667788")
+    code = driver(snippets, WORDS) + ".text"
+    program = link(tmp_path, sized("part_snippets", code) + constant)
+    image = load_image(program, PREFIX)
     decoder, labels = Decoder(image), {symbol.name: symbol.address for symbol in image.routines}
     before = []
     for k in range(len(snippets)):
@@ -147,6 +149,12 @@ def test_the_model_agrees_with_qemu(tmp_path, states):
         ("movi v8.2d, 0", "unknown instruction"),
         (".inst 0xa9402429", "unpredictable"),  # ldp x9, x9, [x1]
         (".inst 0xf8408421", "unpredictable"),  # ldr x1, [x1], 8
+        ("mov x9, x30; bl 1f; 1: mov x30, x9", "does not return from the latest call"),
+        ("paciasp", "x30 is no return address"),
+        ("paciasp; paciasp; autiasp; autiasp", "x30 is no return address"),
+        ("autiasp", "was not signed"),
+        ("paciasp; autibsp", "was not signed with this key"),
+        ("paciasp; sub sp, sp, 16; autiasp; add sp, sp, 16", "this key and stack pointer"),
         ("1: b 1b", "does not return"),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from support.kernels import PREFIX
-from support.linking import failures, link
+from support.linking import failures, link, sized, table
 
 P = 2**61 - 1
 # r = a + b mod P. The tests put their instructions first, where rcx and r8 to r11 are free.
@@ -13,7 +13,7 @@ ADD = """
     cmovnc rax, rcx
     mov [rdi], rax; ret
 """
-CONSTANTS = f".section .rodata; modulus: .quad {P}"
+CONSTANTS = table(f"modulus: .quad {P}")
 # t = a*b, through a subroutine whose name announces its contract.
 ACC_MUL = f"mov QWORD PTR [rdi+16], 0; call {PREFIX}_part_mul_1; ret"
 PART = "mov rdx, [rdx]; mulx rcx, rax, [rsi]; mov [rdi], rax; mov [rdi+8], rcx; ret"
@@ -22,7 +22,7 @@ PART = "mov rdx, [rdx]; mulx rcx, rax, [rsi]; mov [rdi], rax; mov [rdi+8], rcx; 
 def judge(folder, routines, data=CONSTANTS, flags=(), p=P):
     lines = [".intel_syntax noprefix", ".text"]
     for name, body in routines.items():
-        lines += [f".type {PREFIX}_{name}, @function", f"{PREFIX}_{name}:", body]
+        lines.append(sized(name, body))
     text = "\n".join([*lines, data, '.section .note.GNU-stack, "", @progbits\n'])
     return failures(link(folder, text, flags), p)
 
@@ -57,7 +57,7 @@ def test_right_code_passes(tmp_path, prelude):
         ("mov rcx, [rsi+4]", "across two words"),
         ("mov [rdi+8], rcx", "writes outside argument r"),
         ("mov rcx, [rsi]; mov [rsi], rcx", "writes to argument a"),
-        ("mov [rip+modulus], rcx", "writes to the library"),
+        ("mov [rip+modulus], rcx", "part_table, which is read-only"),
         ("mov rcx, [r8]", "not a known distance"),
         ("mov ecx, 4096; mov rcx, [rcx]", "a plain number as an address"),
         ("mov rcx, [rdi]", "argument r that has not been written"),
@@ -67,6 +67,8 @@ def test_right_code_passes(tmp_path, prelude):
         ("sub rsp, 256; mov [rsp], rsi; add rsp, 256; sub rsp, 256; pop rsi", "has not been written"),
         ("add rsp, 8; sub rsp, 8", "leaves the routine's frame"),
         ("push rcx", "no return address"),
+        ("call 1f; 1: pop rcx", "does not return from the latest call"),
+        ("call 1f; jmp 3f; 1: call 2f; 2: pop rcx; ret; 3:", "does not return from the latest call"),
         ("xor ebx, ebx", "does not preserve rbx"),
         ("push r12; push r15; pop r12; pop r15", "does not preserve r12"),
         ("add rcx, 1", "computes with the caller's rcx"),
@@ -80,7 +82,7 @@ def test_right_code_passes(tmp_path, prelude):
         (".byte 0xf3; mov rcx, [rsi]", "unknown instruction"),
         ("mov rcx, [rsi]; mov ecx, ecx", "32 bits"),
         (".byte 0x06", "no instruction"),
-        ("jmp modulus", "leaves the library's read-only code"),
+        ("jmp modulus", "leaves the assembly's own sized routines"),
         ("1: jmp 1b", "does not return"),
         ("ret", "leaves a word of r without a result"),
         ("mov QWORD PTR [rdi], 0", "where b overlaps r: cannot show"),
@@ -92,7 +94,8 @@ def test_faults_are_named(tmp_path, prelude, complaint):
 
 def test_a_result_equal_to_p_is_out_of_range(tmp_path):
     late = ADD.replace("cmovnc", "cmp rax, [rip+modulus+8]; cmovnc")
-    assert judge(tmp_path, {"kernel_add": late}, f"{CONSTANTS}, {P + 1}")["add"] == "cannot show that r < p"
+    data = table(f"modulus: .quad {P}, {P + 1}")
+    assert judge(tmp_path, {"kernel_add": late}, data)["add"] == "cannot show that r < p"
 
 
 def test_the_carry_out_of_a_full_limb_matters(tmp_path):
@@ -102,14 +105,14 @@ def test_the_carry_out_of_a_full_limb_matters(tmp_path):
     )
 
 
-@pytest.mark.parametrize("section", [".data", '.section .data.rel.ro, "aw"'])
+@pytest.mark.parametrize("section", [".data", '.data.rel.ro, "aw"'])
 def test_constants_must_be_read_only(tmp_path, section):
-    data = CONSTANTS.replace(".section .rodata", section)
+    data = CONSTANTS.replace(".rodata", section)
     assert "not a read-only constant" in judge(tmp_path, {"kernel_add": ADD}, data)["add"]
 
 
 def test_constants_must_not_be_relocated(tmp_path):
-    data = ".section .rodata; modulus: .quad modulus"
+    data = table("modulus: .quad modulus")
     assert "relocate" in judge(tmp_path, {"kernel_add": ADD}, data, ["-Wl,-z,notext"])["add"]
 
 

@@ -6,10 +6,11 @@ from collections import Counter
 
 import pytest
 
-from support.linking import link, needs_cpu
+from support.kernels import PREFIX
+from support.linking import link, needs_cpu, sized, table
 from support.traces import evaluate, number
-from veluforge.prover.image import load_image
 from veluforge.prover.memory import Memory, Pointer, Region
+from veluforge.prover.shared_object import load_image
 from veluforge.prover.trace import ProofError, Trace
 from veluforge.prover.x86.decode import Decoder
 from veluforge.prover.x86.instructions import ACTIONS, CONDITIONS, Processor
@@ -83,7 +84,7 @@ def assembly(snippets):
         lines += ["pushfq", f"pop QWORD PTR [r15+{8 * FLAGS_AT}]"]
         lines += [f"mov [r15+{8 * i}], {name}" for i, name in enumerate(REGISTERS)]
         lines += [*(f"pop {name}" for name in reversed(SAVED)), "ret"]
-    lines += [".section .rodata", ".Lconstant: .quad 0x8123456789abcdef"]
+    lines = [sized("part_snippets", "\n".join(lines)), table(".Lconstant: .quad 0x8123456789abcdef")]
     return "\n".join([*lines, '.section .note.GNU-stack, "", @progbits\n'])
 
 
@@ -119,7 +120,7 @@ def test_the_model_agrees_with_the_processor(tmp_path, states):
     rng = random.Random(states)
     snippets = [instance(form, rng) for form in FORMS for _ in range(6)]
     path = link(tmp_path, assembly(snippets))
-    library, image = ctypes.CDLL(str(path)), load_image(path)
+    library, image = ctypes.CDLL(str(path)), load_image(path, PREFIX)
     decoder, labels = Decoder(image), {symbol.name: symbol.address for symbol in image.routines}
     compared = Counter()
     for k, snippet in enumerate(snippets):

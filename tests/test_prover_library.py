@@ -108,7 +108,7 @@ def with_renamed_registers(assembly, _):
 
 
 def with_anonymous_parts(assembly, _):
-    return assembly.replace("_part_", "_piece_")
+    return assembly.replace("_part_", "_part_any_")
 
 
 def with_shuffled_instructions(assembly, rng):

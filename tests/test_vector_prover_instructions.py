@@ -10,9 +10,10 @@ import pytest
 
 from support.circuits import evaluate
 from support.ifma import require_ifma
-from support.linking import link
-from veluforge.prover.image import load_image
+from support.kernels import PREFIX
+from support.linking import link, sized, table
 from veluforge.prover.memory import Pointer
+from veluforge.prover.shared_object import load_image
 from veluforge.prover.trace import ProofError
 from veluforge.prover.vector.circuit import Circuit
 from veluforge.prover.vector.decode import Place, decode_vector
@@ -67,8 +68,9 @@ def harness(instructions, rng):
     lines += [".Lload:", *(f"vmovdqu64 zmm{i}, [rdi+{64 * i}]" for i in range(32))]
     lines += [*(f"lea {base}, [rdi+{8 * REGISTER_WORDS + MIDDLE}]" for base in BASES), "mov r10d, 8; ret"]
     lines += [".Lsave:", *(f"vmovdqu64 [rdi+{64 * i}], zmm{i}" for i in range(32))]
-    lines += ["vzeroupper; pop r13; pop r12; pop rbp; ret", ".section .rodata", ".Ltable:"]
-    lines += [f".quad {random_word(rng):#x}" for _ in range(16)]
+    lines += ["vzeroupper; pop r13; pop r12; pop rbp; ret"]
+    words = ", ".join(hex(random_word(rng)) for _ in range(16))
+    lines = [sized("part_subjects", "\n".join(lines)), table(f".Ltable: .quad {words}")]
     return "\n".join([*lines, '.section .note.GNU-stack, "", @progbits', ""])
 
 
@@ -102,7 +104,7 @@ def test_the_model_agrees_with_the_processor(tmp_path, rounds):
     rng = random.Random(rounds)
     texts = [random_instruction(rng, form) for form in FORMS * rounds]
     library = link(tmp_path, harness(texts, rng))
-    image, native = load_image(library), ctypes.CDLL(str(library))
+    image, native = load_image(library, PREFIX), ctypes.CDLL(str(library))
     addresses = {symbol.name: symbol.address for symbol in image.routines}
     modes = {"known": lambda _: True, "unknown": lambda _: False, "mixed": lambda i: i // 8 % 2}
     compared = Counter()

@@ -8,7 +8,7 @@ import pytest
 
 from support.circuits import vector_failures, vector_verdicts
 from support.kernels import NAMED_PRIMES, PREFIX, odd_number
-from support.linking import link
+from support.linking import link, table
 from veluforge.programs.ifma import ifma_assembly
 from veluforge.programs.x86 import kernel_assembly
 from veluforge.prover import prove_library
@@ -156,8 +156,8 @@ def test_faults_in_lanes(tmp_path, start, complaint):
 def added(address, *words):
     """Adds constants to the first lanes of a vector in memory; one word goes to all lanes."""
     lanes = ", ".join(map(hex, words * 8 if len(words) == 1 else [*words, *[0] * (8 - len(words))]))
-    table = f".pushsection .rodata; 1: .quad {lanes}; .popsection"
-    return f"{table}; vmovdqu64 zmm0, [rip+1b]; vpaddq zmm0, zmm0, {address}; vmovdqu64 {address}, zmm0\n"
+    constant = table(f"1: .quad {lanes}", "part_addend_" + re.sub(r"\W", "", address))
+    return f"{constant}vmovdqu64 zmm0, [rip+1b]; vpaddq zmm0, zmm0, {address}; vmovdqu64 {address}, zmm0\n"
 
 
 # Adds 2p, for p = 2^607 - 1.
@@ -165,12 +165,12 @@ PLUS_TWICE_LARGE = added("[rdi]", D - 2, *[D - 1] * 7) + added("[rdi+64]", *[D -
 # Takes the lowest word of a column in two parts, and moves its carry to the next column.
 CARRY_ON = (
     "vmovdqu64 zmm0, [rdi]; vpsrlq zmm1, zmm0, 52; vpaddq zmm1, zmm1, [rdi+64]; vmovdqu64 [rdi+64], zmm1\n"
-    ".pushsection .rodata; 1: .quad 0xfffffffffffff; .popsection\n"
+    f"{table('1: .quad 0xfffffffffffff')}"
     "vpandq zmm0, zmm0, qword ptr [rip+1b]{1to8}; vmovdqu64 [rdi], zmm0"
 )
 # Moves the second word into the first, D times over.
 CARRY_BACK = (
-    ".pushsection .rodata; 1: .quad 0xf, 0x8000000000000; .popsection\n"
+    f"{table('1: .quad 0xf, 0x8000000000000')}"
     "vmovdqu64 zmm0, [rdi+64]; vpandq zmm1, zmm0, qword ptr [rip+1b]{1to8}; vpsrlq zmm0, zmm0, 4\n"
     + "vpaddq zmm0, zmm0, zmm0\n" * 4
     + "vpaddq zmm1, zmm1, zmm1\n" * 52

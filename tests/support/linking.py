@@ -26,6 +26,16 @@ def link(folder, assembly, flags=()):
     return folder / "kernels.so"
 
 
+def sized(stem, body, kind="function"):
+    """`body` as one of the assembly's own symbols, which are all that the prover reads."""
+    name = f"{PREFIX}_{stem}"
+    return f".type {name}, @{kind}\n{name}:\n{body}\n.size {name}, .-{name}\n"
+
+
+def table(body, stem="part_table", section=".rodata"):
+    return f".pushsection {section}\n{sized(stem, body, 'object')}.popsection\n"
+
+
 def failures(library, p):
     """Why the prover rejects each kernel that it rejects, by its short name."""
     verdicts = prove_library(library, PREFIX, p)

@@ -57,7 +57,7 @@ def find_mutants(library, prefix, rng, processor, changes, constant_bits=lowest_
     with library.open("rb") as file:
         elf = ELFFile(file)
         for symbol in elf.get_section_by_name(".symtab").iter_symbols():
-            if not symbol.name.startswith(prefix):
+            if not symbol.name.startswith(prefix) or symbol["st_info"]["type"] != "STT_FUNC":
                 continue
             (start,) = elf.address_offsets(symbol["st_value"])
             for instruction in disassembler.disasm(content[start : start + symbol["st_size"]], start):

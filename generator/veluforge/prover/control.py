@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 import capstone
 
 from veluforge.prover.image import Image
-from veluforge.prover.memory import Content, Memory, Pointer
+from veluforge.prover.memory import Content, Memory, Pointer, ReturnAddress
 from veluforge.prover.trace import ProofError, Trace
 
 # Stands in for a call: takes the argument registers and applies the subroutine's effect to memory.
@@ -51,12 +51,32 @@ class BaseDecoder(ABC, Generic[InstructionT]):
         """The instruction that `code` begins with, or ProofError."""
 
     def _describe(self, address: int) -> str:
-        """The address for a message, with the instruction there if there is one."""
+        """The place for a message, with the instruction there if there is one."""
+        place = f"{address:#x}"
         with contextlib.suppress(ProofError):
+            routine = self.image.routine_at(address)
+            place = f"{routine.name}+{address - routine.address:#x}"
             code = self.image.code(address, self.LONGEST)
             for _, _, mnemonic, operands in self._capstone.disasm_lite(code, address, 1):
-                return f"{address:#x} `{f'{mnemonic} {operands}'.strip()}`"
-        return f"{address:#x}"
+                return f"{place} `{f'{mnemonic} {operands}'.strip()}`"
+        return place
+
+
+class CallStack:
+    """The calls under way. A shadow stack faults on a return to any place but that after the latest."""
+
+    def __init__(self) -> None:
+        self._returns: list[int] = []
+
+    def enter(self, following: int) -> ReturnAddress:
+        self._returns.append(following)
+        return ReturnAddress(following)
+
+    def leave(self, address: int | None) -> int | None:
+        """`address` is where a return goes, or None for the routine's own caller."""
+        if address != (self._returns.pop() if self._returns else None):
+            raise ProofError("does not return from the latest call")
+        return address
 
 
 # Runs the routine at an address to its return, within a number of steps, and checks the calling convention.

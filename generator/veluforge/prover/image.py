@@ -1,29 +1,21 @@
-"""A linked ELF shared object, as the loader would map it."""
+"""The bytes that a proof may rely on: those in the assembly's own sized symbols, and no others."""
 
-import io
-import itertools
+import enum
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from elftools.elf.dynamic import DynamicSegment
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
-
-from veluforge.errors import InputError
 from veluforge.prover.trace import ProofError
 
-_PAGE = 4096
-_EXECUTABLE, _WRITABLE, _READABLE = 1, 2, 4
-_WIDEST_RELOCATION = 16
+_FAMILIES = ("kernel_", "part_", "lanes_", "wide_")
+# The public header's C functions about an isogeny's kernel, whose names are like those of field kernels.
+_PUBLIC_STEMS = ("kernel_bytes", "kernel_free", "kernel_polynomial")
+LINK_BYTES = 4
 
 
-@dataclass(frozen=True)
-class Segment:
-    start: int
-    end: int
-    flags: int
-    content: bytes
+def is_own(name: str, prefix: str) -> bool:
+    """Whether this name is one of the assembly's."""
+    stem = name.removeprefix(f"{prefix}_")
+    return stem != name and stem.startswith(_FAMILIES) and stem not in _PUBLIC_STEMS
 
 
 @dataclass(frozen=True)
@@ -34,79 +26,88 @@ class Symbol:
 
 
 @dataclass(frozen=True)
+class Piece:
+    """A routine or a table of constants. `fault` says why its content cannot be relied on, if it cannot.
+
+    Pieces of one `section` keep their distances in every link. A shared object no longer shows its sections.
+    """
+
+    name: str
+    address: int
+    size: int
+    is_code: bool
+    content: bytes
+    fault: str | None = None
+    section: int | None = None
+
+    def read(self, offset: int, count: int) -> bytes:
+        if self.fault:
+            raise ProofError(self.fault)
+        return self.content[offset : offset + count]
+
+
+class Field(enum.Enum):
+    """The part of an instruction that the linker fills in."""
+
+    DISPLACEMENT = enum.auto()
+    BRANCH = enum.auto()
+    PAGE = enum.auto()
+    IN_PAGE = enum.auto()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A field that is to reach `target` in `section`, which is None for anything outside the object."""
+
+    field: Field
+    target: int
+    section: int | None
+
+
+@dataclass(frozen=True)
 class Image:
-    """`fixed` holds the read-only segments, and `relocated` the places in them that the loader writes."""
+    """`routines` has functions of any name. `links` is by address, and None where the linker has been."""
 
     architecture: str
-    fixed: tuple[Segment, ...]
-    relocated: tuple[int, ...]
     routines: tuple[Symbol, ...]
+    pieces: tuple[Piece, ...]
+    links: Mapping[int, Link] | None = None
+
+    def routine_at(self, address: int) -> Piece:
+        for piece in self.pieces:
+            if piece.is_code and 0 <= address - piece.address < piece.size:
+                return piece
+        raise ProofError("control leaves the assembly's own sized routines")
 
     def code(self, address: int, limit: int) -> bytes:
-        """Up to `limit` bytes of machine code."""
-        self._refuse_relocation(address, limit)
-        for segment in self.fixed:
-            if segment.flags & _EXECUTABLE and 0 <= address - segment.start < len(segment.content):
-                return segment.content[address - segment.start : address - segment.start + limit]
-        raise ProofError("control leaves the library's read-only code")
+        """Up to `limit` bytes of machine code, all from one routine."""
+        piece = self.routine_at(address)
+        return piece.read(address - piece.address, limit)
 
-    def word(self, address: int) -> int:
-        self._refuse_relocation(address, 8)
-        for segment in self.fixed:
-            at = address - segment.start
-            if segment.flags & _READABLE and 0 <= at <= len(segment.content) - 8:
-                return int.from_bytes(segment.content[at : at + 8], "little")
-        raise ProofError("reads library memory that is not a read-only constant")
+    def table_at(self, address: int) -> Piece:
+        """The table that holds this address, or else ends at it."""
+        found = [p for p in self.pieces if not p.is_code and 0 <= address - p.address <= p.size]
+        if not found:
+            raise ProofError("takes an address outside the assembly's own sized constants")
+        return max(found, key=lambda piece: piece.address)
 
-    def _refuse_relocation(self, address: int, size: int) -> None:
-        if any(-_WIDEST_RELOCATION < place - address < size for place in self.relocated):
-            raise ProofError("uses bytes that the loader may relocate")
+    def check_links(self, start: int, end: int, target: int | None, fields: Mapping[int, Field]) -> None:
+        """Fail unless the instruction from `start` to `end` means the same wherever a linker puts things.
 
-
-def load_image(path: Path) -> Image:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    try:
-        return _parse(ELFFile(io.BytesIO(content)), content)
-    except InputError as error:
-        raise InputError(f"{path} {error}") from error
-    except Exception as error:  # pyelftools raises many kinds of error on a damaged file
-        raise InputError(f"{path} is not a readable ELF file; build the library again") from error
-
-
-def _parse(elf: Any, content: bytes) -> Image:
-    if elf["e_type"] != "ET_DYN" or elf.elfclass != 64 or not elf.little_endian:
-        raise InputError("is not a 64-bit little-endian shared object")
-    segments, relocations = [], []
-    for header in elf.iter_segments():
-        if header["p_type"] == "PT_LOAD":
-            start, size = header["p_vaddr"], min(header["p_filesz"], header["p_memsz"])
-            mapped = content[header["p_offset"] : header["p_offset"] + size]
-            end = start + max(header["p_filesz"], header["p_memsz"])
-            segments.append(Segment(start, end, header["p_flags"], mapped))
-        elif isinstance(header, DynamicSegment):
-            tables: Any = header.get_relocation_tables()
-            for table in tables.values():
-                relocations += [entry["r_offset"] for entry in table.iter_relocations()]
-    for earlier, later in itertools.pairwise(segments):
-        if (earlier.end - 1) // _PAGE >= later.start // _PAGE:
-            raise InputError("has segments that share a page; link it with the default layout")
-    fixed = tuple(segment for segment in segments if not segment.flags & _WRITABLE)
-    relocated = (at for at in relocations if any(s.start - _WIDEST_RELOCATION < at < s.end for s in fixed))
-    return Image(elf["e_machine"], fixed, tuple(relocated), _routines(elf, segments))
-
-
-def _routines(elf: Any, segments: list[Segment]) -> tuple[Symbol, ...]:
-    table = elf.get_section_by_name(".symtab")
-    if not isinstance(table, SymbolTableSection):
-        raise InputError("has no symbol table; build it again without stripping it")
-    found = set()
-    for symbol in table.iter_symbols():
-        kind, address = symbol["st_info"]["type"], symbol["st_value"]
-        in_code = any(s.flags & _EXECUTABLE and s.start <= address < s.end for s in segments)
-        # pyelftools calls an indirect function STT_LOOS.
-        if kind in ("STT_FUNC", "STT_LOOS") or (kind == "STT_NOTYPE" and in_code):
-            found.add(Symbol(symbol.name, address, kind == "STT_LOOS"))
-    return tuple(sorted(found, key=lambda symbol: (symbol.address, symbol.name)))
+        `target` is the address that it names, if any, and `fields` the places where a linker may write that.
+        """
+        if self.links is None:
+            return
+        links = {at: self.links[at] for at in range(start - LINK_BYTES + 1, end) if at in self.links}
+        if any(link.section is None for link in links.values()):
+            raise ProofError("refers to a symbol that is not local to the assembly's own object")
+        if links and {at: link.field for at, link in links.items()} != fields:
+            raise ProofError("holds a number that the linker chooses")
+        if target is None:
+            return
+        # Distances within a section are fixed, but places within a page are not.
+        unlinked = None if Field.PAGE in fields.values() else self.routine_at(start).section
+        reached = {(link.target, link.section) for link in links.values()} or {(target, unlinked)}
+        homes = (piece for piece in self.pieces if 0 <= target - piece.address <= piece.size)
+        if not any(reached == {(target, piece.section)} for piece in homes):
+            raise ProofError("names an address that is not in the assembly's own sized symbols in every link")

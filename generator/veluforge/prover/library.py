@@ -1,24 +1,23 @@
 """A verdict on every field kernel of a linked library."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from veluforge.errors import InputError
+from veluforge.prover.archive import Archive
 from veluforge.prover.contracts import kernel_contracts
-from veluforge.prover.image import Image, Symbol, load_image
+from veluforge.prover.image import Image, is_own
 from veluforge.prover.routines import RoutineProver
+from veluforge.prover.shared_object import load_image
 from veluforge.prover.trace import ProofError
 from veluforge.prover.vector.contracts import vector_contracts
 from veluforge.prover.vector.routines import VectorProver
 
 # Takes the address of a routine, and returns what was proved of it or raises ProofError.
 Proof = Callable[[int], str]
-
-# The public header's C functions about an isogeny's kernel, whose names are like those of field kernels.
-_PUBLIC_STEMS = ("kernel_bytes", "kernel_free", "kernel_polynomial")
 
 
 @dataclass(frozen=True)
@@ -37,33 +36,59 @@ def prove_library(
     """Judge the ten kernels of kernels.h, and fail any other function named PREFIX_kernel_*.
 
     If any function is named PREFIX_lanes_* or PREFIX_wide_*, do the same for the routines of ifma_kernels.h.
+    The verdicts cover the static library too, if there is one beside `path` with the suffix .a.
 
     `progress` gets the name of each routine as its proof begins. A file that is not an x86-64 or AArch64
     shared object with a symbol table is an InputError. The modulus must be odd, and need not be prime.
     """
     if p < 3 or p % 2 == 0:
         raise InputError("the prover needs an odd modulus of at least 3")
-    image = load_image(path)
+    image = load_image(path, prefix)
     if image.architecture not in ("EM_X86_64", "EM_AARCH64"):
         raise InputError(f"{path} is not for x86-64 or AArch64, the processors that the prover knows")
     report = progress or (lambda _: None)
+    subjects = {
+        where: (each, _proofs(each, prefix, p, report))
+        for where, each in _images(path, prefix, image).items()
+    }
+    names = [name for _, proofs in subjects.values() for name in proofs]
+    names += [s.name for each, _ in subjects.values() for s in each.routines if _needs_goal(s.name, prefix)]
+    verdicts = []
+    for name in dict.fromkeys(names):
+        report(name)
+        start = time.perf_counter()
+        for where, (each, proofs) in subjects.items():
+            try:
+                proved, detail = True, _prove(each, name, proofs.get(name))
+            except ProofError as error:
+                proved, detail = False, f"{where}{error}"
+                break
+        verdicts.append(Verdict(name, proved, detail, time.perf_counter() - start))
+    return tuple(verdicts)
+
+
+def _images(path: Path, prefix: str, shared: Image) -> dict[str, Image]:
+    """What must be proved, by the words that a complaint about it starts with."""
+    static = path.with_suffix(".a")
+    if not static.exists():
+        return {"": shared}
+    archive = Archive(static, prefix, shared.architecture)
+    # A proof of the archive holds for every plain link of it. Some linkers rewrite instructions, though.
+    if archive.links_to(shared):
+        return {"": archive.image()}
+    return {"": shared, f"in {static.name}: ": archive.image()}
+
+
+def _needs_goal(name: str, prefix: str) -> bool:
+    return is_own(name, prefix) and not name.startswith(f"{prefix}_part_")
+
+
+def _proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
     proofs = _kernel_proofs(image, prefix, p, report)
     families = (f"{prefix}_lanes_", f"{prefix}_wide_")
     if image.architecture == "EM_X86_64" and any(s.name.startswith(families) for s in image.routines):
         proofs |= _vector_proofs(image, prefix, p)
-    present = [s.name for s in image.routines if s.name.startswith((f"{prefix}_kernel_", *families))]
-    present = [name for name in present if name.removeprefix(f"{prefix}_") not in _PUBLIC_STEMS]
-    verdicts = []
-    for name in dict.fromkeys([*proofs, *present]):
-        report(name)
-        start = time.perf_counter()
-        symbols = [symbol for symbol in image.routines if symbol.name == name]
-        try:
-            proved, detail = True, _prove(symbols, proofs.get(name))
-        except ProofError as error:
-            proved, detail = False, str(error)
-        verdicts.append(Verdict(name, proved, detail, time.perf_counter() - start))
-    return tuple(verdicts)
+    return proofs
 
 
 def _kernel_proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
@@ -82,7 +107,8 @@ def _vector_proofs(image: Image, prefix: str, p: int) -> dict[str, Proof]:
     }
 
 
-def _prove(symbols: Sequence[Symbol], proof: Proof | None) -> str:
+def _prove(image: Image, name: str, proof: Proof | None) -> str:
+    symbols = [symbol for symbol in image.routines if symbol.name == name]
     if proof is None:
         raise ProofError("the prover has no goal for a kernel of this name")
     if len(symbols) != 1:

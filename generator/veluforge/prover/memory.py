@@ -1,9 +1,9 @@
-"""Memory as a routine may use it: its arguments, its own stack frame and the library's constants."""
+"""Memory as a routine may use it: its arguments, its own stack frame and the assembly's constants."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from veluforge.prover.image import Image
+from veluforge.prover.image import Image, Piece
 from veluforge.prover.trace import Number, ProofError, Value
 
 WORD = 8
@@ -24,6 +24,19 @@ class Region:
     initial: Sequence[Number] = ()
     cells: dict[int, "Content"] = field(default_factory=dict)
     start: int = 0
+
+
+class Table(Region):
+    """Constants. Each table is a region of its own, since the linker chooses the distances between them."""
+
+    def __init__(self, piece: Piece) -> None:
+        super().__init__(piece.name, piece.size)
+        self._piece = piece
+
+    def word(self, offset: int) -> int:
+        if not 0 <= offset <= self.size - WORD:
+            raise ProofError(f"reads outside {self.name}, at byte {offset}")
+        return int.from_bytes(self._piece.read(offset, WORD), "little")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +70,23 @@ def as_number(content: Content) -> Number:
 
 
 class Memory:
-    """Offsets in `stack` count from the stack pointer at entry, and those in `library` are addresses."""
+    """Offsets in `stack` count from the stack pointer at entry."""
 
     def __init__(self, image: Image, red_zone: int) -> None:
         self.stack = Region("the stack frame", writable=True)
-        self.library = Region("the library")
         self.stack_top = 0
         self._image = image
         self._red_zone = red_zone
+        self._tables: dict[Piece, Table] = {}
+        self._constants: dict[int, Pointer] = {}
+
+    def constant_at(self, address: int) -> Pointer:
+        """The pointer that an address relative to the code stands for."""
+        if address not in self._constants:
+            piece = self._image.table_at(address)
+            table = self._tables.setdefault(piece, Table(piece))
+            self._constants[address] = Pointer(table, address - piece.address)
+        return self._constants[address]
 
     def move_stack_pointer(self, pointer: Content) -> None:
         if not isinstance(pointer, Pointer) or pointer.region is not self.stack or pointer.offset % WORD:
@@ -80,8 +102,8 @@ class Memory:
 
     def load(self, pointer: Pointer) -> Content:
         region = pointer.region
-        if region is self.library:
-            return self._image.word(pointer.offset)
+        if isinstance(region, Table):
+            return region.word(pointer.offset)
         content = region.cells.get(self._cell(pointer, "reads"))
         if content is not None:
             return content

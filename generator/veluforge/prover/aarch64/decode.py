@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import capstone
 
 from veluforge.prover.control import BaseDecoder
+from veluforge.prover.image import Field
 from veluforge.prover.trace import ProofError
 
 SIZE = 4
+_PAGE_BITS = 12
 
 # From bit 31 down; each letter is a field. d, n, m, t and u are registers, and i and j immediates. o means
 # subtract, s set the flags and r read (for b, link), and h shifts the immediate. All forms are of 64 bits.
@@ -27,13 +29,17 @@ ENCODINGS = {
     "extr": "1 00 10011110 mmmmm iiiiii nnnnn ddddd",
     # c is 0 for "carry set" and 1 for "carry clear".
     "csel": "1 00 11010100 mmmmm 001c 00 nnnnn ddddd",
-    "adr": "h jj 10000 iiiiiiiiiiiiiiiiiii ddddd",
+    "adr": "0 jj 10000 iiiiiiiiiiiiiiiiiii ddddd",
+    "adrp": "1 jj 10000 iiiiiiiiiiiiiiiiiii ddddd",
     "word": "11 111001 0r iiiiiiiiiiii nnnnn ttttt",
     # b moves the base before the access rather than after it.
     "word, indexed": "11 111000 0r 0 iiiiiiiii b1 nnnnn ttttt",
     "pair": "10 101 0010 r iiiiiii uuuuu nnnnn ttttt",
     "pair, indexed": "10 101 00b1 r iiiiiii uuuuu nnnnn ttttt",
     "nop": "11010101 00000011 00100000 00011111",
+    "bti": "11010101 00000011 00100100 cc011111",
+    # paciasp, pacibsp, autiasp and autibsp: k is the key, and a means authenticate.
+    "pac": "11010101 00000011 00100011 a k 111111",
     "b": "r 00101 iiiiiiiiiiiiiiiiiiiiiiiiii",
     # z is 0 for cbz and 1 for cbnz.
     "cbz": "1 011010 z iiiiiiiiiiiiiiiiiii ttttt",
@@ -43,9 +49,12 @@ ENCODINGS = {
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
+    """`target` is the address that a branch, adr or adrp names."""
+
     form: str
     fields: Mapping[str, int]
-    address: int
+    end: int
+    target: int | None = None
 
 
 class _Pattern:
@@ -72,14 +81,40 @@ def signed(field: int, bits: int) -> int:
 
 class Decoder(BaseDecoder[Instruction]):
     CAPSTONE = capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM
-    LONGEST = SIZE
+    LONGEST = 2 * SIZE
 
     def _decode(self, code: bytes, address: int) -> Instruction:
-        if address % SIZE or len(code) != SIZE:
+        if address % SIZE or len(code) < SIZE:
             raise ProofError("bytes that are no instruction")
-        word = int.from_bytes(code, "little")
-        for form, pattern in _PATTERNS.items():
-            if word & pattern.mask == pattern.fixed:
-                fields = {letter: word >> position & mask for letter, position, mask in pattern.fields}
-                return Instruction(form, fields, address)
-        raise ProofError("unknown instruction")
+        form, fields = _match(code[:SIZE])
+        end, target, linkable = address + SIZE, None, {}
+        if form == "b":
+            target, linkable = address + SIZE * signed(fields["i"], 26), {address: Field.BRANCH}
+        elif form == "cbz":
+            target = address + SIZE * signed(fields["i"], 19)
+        elif form == "adr":
+            target = address + signed(fields["i"] << 2 | fields["j"], 21)
+        elif form == "adrp":
+            page = (address >> _PAGE_BITS) + signed(fields["i"] << 2 | fields["j"], 21)
+            target = (page << _PAGE_BITS) + _place_in_page(code[SIZE:], fields["d"])
+            end, linkable = end + SIZE, {address: Field.PAGE, end: Field.IN_PAGE}
+        self.image.check_links(address, end, target, linkable)
+        return Instruction(form, fields, end, target)
+
+
+def _match(code: bytes) -> tuple[str, dict[str, int]]:
+    word = int.from_bytes(code, "little")
+    for form, pattern in _PATTERNS.items():
+        if word & pattern.mask == pattern.fixed:
+            return form, {letter: word >> position & mask for letter, position, mask in pattern.fields}
+    raise ProofError("unknown instruction")
+
+
+def _place_in_page(code: bytes, register: int) -> int:
+    """Where pages begin is the linker's choice, so adrp counts only as one with the add that follows it."""
+    form, fields = _match(code)
+    wanted = {"o": 0, "s": 0, "h": 0, "n": register, "d": register}
+    # Register 31 would be zero to adrp, but the stack pointer to add.
+    if form != "add immediate" or register == 31 or not wanted.items() <= fields.items():
+        raise ProofError("adrp is not followed by the add that completes its address")
+    return fields["i"]

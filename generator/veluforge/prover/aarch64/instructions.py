@@ -5,19 +5,21 @@ instruction reads a flag other than C, so the others are not followed.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
 from veluforge.prover.aarch64.decode import Instruction, signed
-from veluforge.prover.memory import WORD, Content, Memory, Opaque, Pointer, as_number
+from veluforge.prover.control import CallStack
+from veluforge.prover.memory import WORD, Content, Memory, Opaque, Pointer, ReturnAddress, as_number
 from veluforge.prover.trace import Number, ProofError, Trace, Value
 
 RADIX = 1 << 64
 PLATFORM, FRAME, LINK = 18, 29, 30
 # This number means the stack pointer in some fields, and zero in all others.
 STACK = 31
+CALLER = Opaque("the caller's return address")
 
-_PAGE_BITS = 12
 _STACK_ALIGNMENT = 16
 
 
@@ -28,6 +30,15 @@ class Carry(NamedTuple):
     sign: int
 
 
+@dataclass(frozen=True, slots=True)
+class Signed(Opaque):
+    """A return address that is of use again only once authenticated with the same key and stack pointer."""
+
+    content: Content
+    key: int
+    stack_top: int
+
+
 class Processor:
     def __init__(self, trace: Trace, memory: Memory) -> None:
         self.trace = trace
@@ -35,13 +46,15 @@ class Processor:
         self.registers: list[Content] = [Opaque(f"the caller's x{i}") for i in range(STACK)]
         self.registers.append(Pointer(memory.stack))
         self.carry: Carry | None = None
-        self._address = 0
+        self.calls = CallStack()
         self._products: dict[frozenset[Number], tuple[Number, Number]] = {}
 
     def execute(self, instruction: Instruction) -> None:
         """Run any instruction but a branch."""
-        self._address = instruction.address
-        ACTIONS[instruction.form](self, **instruction.fields)
+        if instruction.target is None:
+            ACTIONS[instruction.form](self, **instruction.fields)
+        else:
+            self._write(instruction.fields["d"], self.memory.constant_at(instruction.target))
 
     def read(self, register: int, *, stack: bool = False) -> Content:
         return self.registers[register] if register != STACK or stack else 0
@@ -125,12 +138,17 @@ class Processor:
         else:
             self._write(d, self.trace.select(bit, as_number(if_set), as_number(if_clear)))
 
-    def _relative_address(self, h: int, j: int, i: int, d: int) -> None:
-        """adr, or adrp: the loader moves a library by whole pages."""
-        shift = _PAGE_BITS * h
-        self._write(
-            d, Pointer(self.memory.library) + ((self._address >> shift) + signed(i << 2 | j, 21) << shift)
-        )
+    def _sign_or_authenticate(self, a: int, k: int) -> None:
+        """What this accepts also works on processors that take both for a nop."""
+        link, top = self.registers[LINK], self.memory.stack_top
+        if a:
+            if not isinstance(link, Signed) or (link.key, link.stack_top) != (k, top):
+                raise ProofError("x30 was not signed with this key and stack pointer")
+            self.registers[LINK] = link.content
+        elif link is CALLER or isinstance(link, ReturnAddress):
+            self.registers[LINK] = Signed("a signed address", link, k, top)
+        else:
+            raise ProofError("x30 is no return address")
 
     def _word(self, r: int, i: int, n: int, t: int) -> None:
         self._transfer(r, self._base(n) + WORD * i, [t])
@@ -171,11 +189,11 @@ class Processor:
         if before:
             self._transfer(load, place + step, registers)
 
-    def _nothing(self) -> None:
+    def _nothing(self, **_: int) -> None:
         pass
 
 
-# By the forms of decode.ENCODINGS. Each action takes the fields of its form.
+# By the forms of decode.ENCODINGS that name no address. Each action takes the fields of its form.
 ACTIONS: dict[str, Callable[..., None]] = {
     "add immediate": Processor._add_immediate,
     "add": partial(Processor._add, carries=False),
@@ -189,10 +207,11 @@ ACTIONS: dict[str, Callable[..., None]] = {
     "umulh": partial(Processor._multiply, half=1),
     "extr": Processor._extract,
     "csel": Processor._select,
-    "adr": Processor._relative_address,
     "word": Processor._word,
     "word, indexed": Processor._indexed_word,
     "pair": Processor._pair,
     "pair, indexed": Processor._indexed_pair,
     "nop": Processor._nothing,
+    "bti": Processor._nothing,
+    "pac": Processor._sign_or_authenticate,
 }

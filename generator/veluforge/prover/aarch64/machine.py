@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from veluforge.prover.aarch64.decode import SIZE, Decoder, Instruction, signed
-from veluforge.prover.aarch64.instructions import LINK, PLATFORM, STACK, Processor
+from veluforge.prover.aarch64.decode import Decoder, Instruction
+from veluforge.prover.aarch64.instructions import CALLER, LINK, PLATFORM, STACK, Processor
 from veluforge.prover.control import Summaries, Summary
 from veluforge.prover.memory import Memory, Opaque, Pointer, ReturnAddress
 from veluforge.prover.trace import ProofError, Trace
 
 _ARGUMENTS = 8
 _PRESERVED = (*range(PLATFORM, LINK), STACK)
-_CALLER = Opaque("the caller's return address")
 
 
 def run(
@@ -23,7 +22,7 @@ def run(
 ) -> Memory:
     processor = Processor(trace, Memory(decoder.image, red_zone=0))
     processor.registers[: len(arguments)] = arguments
-    processor.registers[LINK] = _CALLER
+    processor.registers[LINK] = CALLER
     at_entry = list(processor.registers)
     decoder.walk(entry, lambda at: step(processor, decoder.at(at), summaries), most_steps)
     for register in _PRESERVED:
@@ -34,28 +33,28 @@ def run(
 
 def step(processor: Processor, instruction: Instruction, summaries: Summaries) -> int | None:
     """The address of the next instruction, or None after the routine's own return."""
-    fields, following = instruction.fields, instruction.address + SIZE
+    fields, following, target = instruction.fields, instruction.end, instruction.target
     match instruction.form:
         case "ret":
             back = processor.registers[LINK]
-            if back is _CALLER:
-                return None
+            if back is CALLER:
+                return processor.calls.leave(None)
             if not isinstance(back, ReturnAddress):
                 raise ProofError("x30 is no return address")
-            return back.address
+            return processor.calls.leave(back.address)
         case "cbz":
             counter = processor.read(fields["t"])
             if not isinstance(counter, int):
                 raise ProofError("branches on a register that depends on the data or is undefined")
             taken = bool(counter) == bool(fields["z"])
-            return instruction.address + SIZE * signed(fields["i"], 19) if taken else following
+            return target if taken else following
         case "b":
-            target = instruction.address + SIZE * signed(fields["i"], 26)
+            assert target is not None
             if fields["r"] and target in summaries:
                 _summarise(processor, summaries[target])
                 return following
             if fields["r"]:
-                processor.registers[LINK] = ReturnAddress(following)
+                processor.registers[LINK] = processor.calls.enter(following)
             return target
     processor.execute(instruction)
     return following

@@ -31,6 +31,10 @@ class VectorInstruction(NamedTuple):
     immediate: int
     end: int
 
+    @property
+    def has_immediate(self) -> bool:
+        return any(form.has_immediate for form in _FORMS.values() if form.mnemonic == self.mnemonic)
+
 
 class _Form(NamedTuple):
     """`fields` gives the operands in Intel's order: r for ModRM.reg, v for vvvv and m for ModRM.rm.

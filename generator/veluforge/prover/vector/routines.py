@@ -7,10 +7,10 @@ from veluforge.prover.memory import Pointer
 from veluforge.prover.trace import ProofError
 from veluforge.prover.vector.circuit import Circuit, Word
 from veluforge.prover.vector.contracts import Numbers, VectorContract, digit_count
-from veluforge.prover.vector.decode import VectorInstruction, decode_vector
+from veluforge.prover.vector.decode import Place, VectorInstruction, decode_vector
 from veluforge.prover.vector.instructions import VectorProcessor
 from veluforge.prover.vector.storage import Buffer, VectorMemory
-from veluforge.prover.x86.decode import Decoder, Instruction
+from veluforge.prover.x86.decode import Decoder, Instruction, check_memory_links
 from veluforge.prover.x86.machine import RED_ZONE, follow, step
 
 
@@ -66,12 +66,19 @@ class VectorProver:
     def _advance(self, processor: VectorProcessor, address: int) -> int | None:
         instruction = self._decoded.get(address)
         if instruction is None:
-            code = self._image.code(address, Decoder.LONGEST)
-            instruction = self._decoded[address] = decode_vector(code, address) or self._decoder.at(address)
+            instruction = self._decoded[address] = self._decode(address)
         if isinstance(instruction, Instruction):
             return step(processor, instruction, {})
         processor.execute_vector(instruction)
         return instruction.end
+
+    def _decode(self, address: int) -> VectorInstruction | Instruction:
+        vector = decode_vector(self._image.code(address, Decoder.LONGEST), address)
+        if vector is None:
+            return self._decoder.at(address)
+        places = (operand.address for operand in vector.operands if isinstance(operand, Place))
+        check_memory_links(self._image, address, vector.end, places, has_immediate=vector.has_immediate)
+        return vector
 
 
 def _result(name: str, buffer: Buffer) -> list[Word]:

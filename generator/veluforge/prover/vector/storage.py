@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from veluforge.prover.image import Image
-from veluforge.prover.memory import WORD, Content, Memory, Pointer, Region
+from veluforge.prover.memory import WORD, Content, Memory, Pointer, Region, Table
 from veluforge.prover.trace import ProofError
 from veluforge.prover.vector.circuit import Circuit, Word
 
@@ -35,7 +35,7 @@ class VectorMemory(Memory):
         super().__init__(image, red_zone)
         self.width = 1 if one_lane else LANES
         self._circuit = circuit
-        self._constants: dict[int, Word] = {}
+        self._words: dict[tuple[Table, int], Word] = {}
 
     def load(self, pointer: Pointer) -> Content:
         _refuse_buffer(pointer)
@@ -50,15 +50,17 @@ class VectorMemory(Memory):
             raise ProofError("the lanes must stay apart, and all be treated alike")
 
     def load_broadcast(self, pointer: Pointer) -> Vector:
-        if pointer.region is self.library:
-            return (self._constant(pointer.offset),) * self.width
+        if isinstance(pointer.region, Table):
+            return (self._constant(pointer.region, pointer.offset),) * self.width
         self.require_all_lanes()
         buffer, index = self._reach(pointer, 1, "reads")
         return (buffer.word(index),) * LANES
 
     def load_vector(self, pointer: Pointer) -> Vector:
-        if pointer.region is self.library:
-            words = tuple(self._constant(pointer.offset + WORD * lane) for lane in range(LANES))
+        if isinstance(pointer.region, Table):
+            words = tuple(
+                self._constant(pointer.region, pointer.offset + WORD * lane) for lane in range(LANES)
+            )
             if len(set(words)) > 1:
                 self.require_all_lanes()
             return words[: self.width]
@@ -71,10 +73,10 @@ class VectorMemory(Memory):
         buffer, index = self._reach(pointer, self.width, "writes")
         buffer.written.update(enumerate(vector, index))
 
-    def _constant(self, address: int) -> Word:
-        if address not in self._constants:
-            self._constants[address] = self._circuit.constant(self._image.word(address))
-        return self._constants[address]
+    def _constant(self, table: Table, offset: int) -> Word:
+        if (table, offset) not in self._words:
+            self._words[table, offset] = self._circuit.constant(table.word(offset))
+        return self._words[table, offset]
 
     def _reach(self, pointer: Pointer, count: int, verb: str) -> tuple[Buffer, int]:
         buffer = pointer.region

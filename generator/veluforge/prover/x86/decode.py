@@ -2,11 +2,13 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import capstone
 
 from veluforge.prover.control import BaseDecoder
+from veluforge.prover.image import LINK_BYTES, Field, Image
 from veluforge.prover.trace import ProofError
 
 REGISTERS = ("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", *(f"r{i}" for i in range(8, 16)))
@@ -67,8 +69,29 @@ class Decoder(BaseDecoder[Instruction]):
             parsed = tuple(operand for operand in map(_operand, parts) if operand is not None)
             if len(parsed) != len(parts):
                 raise ProofError("unknown instruction")
-            return Instruction(mnemonic, parsed, address + size)
+            instruction = Instruction(mnemonic, parsed, address + size)
+            self._check_links(address, instruction)
+            return instruction
         raise ProofError("bytes that are no instruction")
+
+    def _check_links(self, address: int, instruction: Instruction) -> None:
+        end = instruction.end
+        numbers = [operand for operand in instruction.operands if isinstance(operand, int)]
+        if numbers and instruction.mnemonic.startswith(("j", "call")):
+            fields = {end - LINK_BYTES: Field.DISPLACEMENT} if end - address > LINK_BYTES else {}
+            self.image.check_links(address, end, numbers[0], fields)
+        else:
+            places = (operand for operand in instruction.operands if isinstance(operand, Address))
+            check_memory_links(self.image, address, end, places, has_immediate=bool(numbers))
+
+
+def check_memory_links(
+    image: Image, start: int, end: int, places: Iterable[Address], *, has_immediate: bool
+) -> None:
+    """The linker may fill in only a displacement from rip, and only one that ends its instruction."""
+    target = next((end + place.displacement for place in places if place.base == "rip"), None)
+    fields = {} if target is None or has_immediate else {end - LINK_BYTES: Field.DISPLACEMENT}
+    image.check_links(start, end, target, fields)
 
 
 @functools.lru_cache(maxsize=4096)

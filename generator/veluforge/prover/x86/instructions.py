@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
+from veluforge.prover.control import CallStack
 from veluforge.prover.memory import WORD, Content, Memory, Opaque, Pointer, as_number
 from veluforge.prover.trace import Number, ProofError, Trace, Value
 from veluforge.prover.x86.decode import REGISTERS, Address, Instruction, Operand, Register
@@ -35,6 +36,7 @@ class Processor:
         self.registers: dict[str, Content] = {name: Opaque(f"the caller's {name}") for name in REGISTERS}
         self.registers["rsp"] = Pointer(memory.stack)
         self.flags: dict[str, Number | None] = dict.fromkeys(FLAGS)
+        self.calls = CallStack()
         self._next_address = 0
 
     def execute(self, instruction: Instruction) -> None:
@@ -93,7 +95,7 @@ class Processor:
 
     def _locate(self, address: Address) -> Pointer | int:
         if address.base == "rip":
-            return Pointer(self.memory.library, self._next_address) + address.displacement
+            return self.memory.constant_at(self._next_address + address.displacement)
         base = self.registers[address.base]
         index = self.registers[address.index] if address.index else 0
         if isinstance(base, Value) or isinstance(index, Value):

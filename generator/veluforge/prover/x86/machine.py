@@ -56,11 +56,11 @@ def step(processor: Processor, instruction: Instruction, summaries: Summaries) -
     mnemonic = instruction.mnemonic
     if mnemonic == "ret" and not instruction.operands:
         if processor.memory.stack_top == 0:
-            return None
+            return processor.calls.leave(None)
         back = processor.pop()
         if not isinstance(back, ReturnAddress):
             raise ProofError("the top of the stack is no return address")
-        return back.address
+        return processor.calls.leave(back.address)
     if mnemonic not in ("jmp", "call") and mnemonic not in _JUMPS:
         processor.execute(instruction)
         return instruction.end
@@ -76,7 +76,7 @@ def step(processor: Processor, instruction: Instruction, summaries: Summaries) -
         if target in summaries:
             _summarise(processor, summaries[target])
             return instruction.end
-        processor.push(ReturnAddress(instruction.end))
+        processor.push(processor.calls.enter(instruction.end))
     return target
 
 

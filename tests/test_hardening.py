@@ -9,7 +9,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from support import programs
-from support.kernels import NAMED_PRIMES, PREFIX, odd_number
+from support.kernels import NAMED_PRIMES, PREFIX, STRICT, odd_number
 from support.libraries import slow
 from veluforge.programs import aarch64, x86
 from veluforge.programs.ifma import ifma_assembly
@@ -59,7 +59,10 @@ def sources(toolchain, field):
 def assemble(folder, toolchain, field, flag):
     for name, text in sources(toolchain, field).items():
         (folder / f"{name}.S").write_text(text)
-        programs.run([*command(toolchain), flag, "-c", f"{name}.S"], folder)
+        programs.run(
+            [*command(toolchain), *STRICT, "-Wno-unused-command-line-argument", flag, "-c", f"{name}.S"],
+            folder,
+        )
     return sorted(folder.glob("*.o"))
 
 
@@ -167,7 +170,7 @@ def test_every_instruction_unwinds(tmp_path, toolchain, flag, field):
 @pytest.mark.parametrize(("toolchain", "register"), [("clang", "rbx"), ("aarch64 lld", "x19")])
 def test_a_register_that_is_saved_unannounced_is_noticed(tmp_path, toolchain, register):
     assembly = sources(toolchain, "karatsuba")["kernels"]
-    spoilt = re.sub(rf"CFI\(offset {register},.*", "", assembly)
+    spoilt = re.sub(rf"CFI_SAVED\({register},.*", "", assembly)
     assert spoilt != assembly
     assert unwind(tmp_path, toolchain, spoilt, TOOLCHAINS[toolchain][1]) > 0
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from veluforge.programs.assembly.outline import cfi
+from veluforge.programs.assembly.outline import cfi, cfi_saved
 from veluforge.programs.assembly.routine import BaseRoutine
 from veluforge.programs.assembly.words import Words
 
@@ -146,7 +146,7 @@ class Routine(BaseRoutine):
 
         for group in groups:
             lines += moved(_line("stp" if len(group) == 2 else "str", *group, "[sp, #-16]!"), 16)
-            lines += [cfi(f"offset {register}, {8 * i - depth}") for i, register in enumerate(group)]
+            lines += [cfi_saved(register, depth - 8 * i) for i, register in enumerate(group)]
         for step in _immediates(frame):
             lines += moved(_line("sub", "sp", "sp", step), step)
         lines += self._body

@@ -11,14 +11,16 @@ _DIRECTIVES = """\
 #define END(name)
 #define TABLE(name)
 #define CONSTANTS .const
-#define CFI(...)
+#define CFI(directive)
+#define CFI_SAVED(name, place)
 #else
 #define HIDDEN(name) .hidden name
 #define FUNCTION(name) .type name, @function
 #define END(name) .size name, .-name
 #define TABLE(name) .type name, @object
 #define CONSTANTS .section .rodata
-#define CFI(...) .cfi_##__VA_ARGS__
+#define CFI(directive) .cfi_##directive
+#define CFI_SAVED(name, place) .cfi_offset name, place
 #endif
 """
 _NO_EXECUTABLE_STACK = """\
@@ -62,6 +64,11 @@ def routine_text(name: str, contract: str, instructions: Sequence[str], *, expor
 def cfi(directive: str) -> str:
     """The line that tells unwinders what the instruction before it did to the frame."""
     return f"    CFI({directive})"
+
+
+def cfi_saved(register: str, depth: int) -> str:
+    """Tells unwinders that the caller's `register` now lies `depth` bytes below the caller's frame."""
+    return f"    CFI_SAVED({register}, -{depth})"
 
 
 def table_text(name: str, lines: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from veluforge.programs.assembly.hardening import X86_MACROS
-from veluforge.programs.assembly.outline import cfi
+from veluforge.programs.assembly.outline import cfi, cfi_saved
 from veluforge.programs.assembly.routine import BaseRoutine
 from veluforge.programs.assembly.words import Words
 
@@ -78,8 +78,7 @@ class Routine(BaseRoutine):
         depths = {register: 16 + 8 * i for i, register in enumerate(self._saved)}
         pushed, lines = 8 + 8 * len(depths), []
         for register, depth in depths.items():
-            lines += [f"    push   {register}", cfi(f"def_cfa_offset {depth}")]
-            lines += [cfi(f"offset {register}, -{depth}")]
+            lines += [f"    push   {register}", cfi(f"def_cfa_offset {depth}"), cfi_saved(register, depth)]
         lines += [f"    sub    rsp, {frame}", cfi(f"def_cfa_offset {pushed + frame}")] if frame else []
         lines += self._body
         lines += [f"    add    rsp, {frame}", cfi(f"def_cfa_offset {pushed}")] if frame else []

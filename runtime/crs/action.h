@@ -90,7 +90,8 @@ static int walk_by_elkies(const context *ctx, fp *a, uint32_t *remaining, const 
     return status;
 }
 
-static int walk_by_torsion(const context *ctx, fp *a, const uint32_t *remaining, const route *r,
+/* Takes all of the group's remaining steps, or none. Unless a method is asked for, none is no error. */
+static int walk_by_torsion(const context *ctx, fp *a, uint32_t *remaining, const route *r,
                            const torsion_group *group, scratch memory)
 {
     uint32_t any = 0;
@@ -103,32 +104,70 @@ static int walk_by_torsion(const context *ctx, fp *a, const uint32_t *remaining,
         own[n] = may_use_torsion(r, &group->members[n]) ? remaining[group->members[n].position] : 0;
     extension field;
     int status = find_extension(ctx, &field, group->degree, &memory);
-    return status ? status : unit_for(group->degree)->steps(ctx, a, own, group, &field, memory);
+    if (status || (status = unit_for(group->degree)->steps(ctx, a, own, group, &field, memory)))
+        return status == ERROR_METHOD && r->method == STEP_AUTO ? OK : status;
+    for (size_t n = 0; n < group->member_count; n++)
+        if (may_use_torsion(r, &group->members[n]))
+            remaining[group->members[n].position] = 0;
+    return OK;
 }
 
-/* Checks the curve's order and walks from it. After an error, a is as it was. */
-static int follow_route(const context *ctx, fp *a, const route *r)
+static int has_methods(const route *r)
 {
     for (size_t i = 0; i < DEGREE_COUNT; i++)
         if (exponent_of(r, i) && method_of(r, i) == STEP_AUTO)
-            return ERROR_METHOD;
+            return 0;
+    return 1;
+}
+
+/* `left` gets the exponents of the steps that STEP_AUTO could not take. It may be the route's own. */
+static int walk_route(const context *ctx, fp *a, int32_t left[DEGREE_COUNT], const route *r)
+{
     uint8_t lacking[DEGREE_COUNT];
     scratch memory;
     void *allocation;
-    int status = check_order(ctx, a);
-    if (status || (status = scratch_acquire(ctx, &memory, &allocation, route_bytes(lacking, r))))
+    int status = scratch_acquire(ctx, &memory, &allocation, route_bytes(lacking, r));
+    if (status)
         return status;
     uint32_t *remaining = TAKE(&memory, uint32_t, DEGREE_COUNT);
     for (size_t i = 0; i < DEGREE_COUNT; i++)
         remaining[i] = exponent_of(r, i) < 0 ? 0 - (uint32_t)exponent_of(r, i) : (uint32_t)exponent_of(r, i);
-    fp reached = *a;
-    status = walk_by_elkies(ctx, &reached, remaining, r, lacking, memory);
+    status = walk_by_elkies(ctx, a, remaining, r, lacking, memory);
     for (const torsion_group *group = TORSION_GROUPS; group->degree && !status; group++)
-        status = walk_by_torsion(ctx, &reached, remaining, r, group, memory);
+        status = walk_by_torsion(ctx, a, remaining, r, group, memory);
+    for (size_t i = 0; i < DEGREE_COUNT; i++)
+        left[i] = (int32_t)(exponent_of(r, i) < 0 ? -(int64_t)remaining[i] : (int64_t)remaining[i]);
+    scratch_release(memory, allocation);
+    return status;
+}
+
+static int takes_steps(const route *r)
+{
+    for (size_t i = 0; i < DEGREE_COUNT; i++)
+        if (exponent_of(r, i))
+            return 1;
+    return 0;
+}
+
+/* Checks the curve's order and walks from it. After an error, a is as it was.
+ *
+ * Elkies steps take over where torsion steps find no field or no point. That is rare, so they get their
+ * scratch and tables in a walk of their own. */
+static int follow_route(const context *ctx, fp *a, const route *r)
+{
+    int status = has_methods(r) ? check_order(ctx, a) : ERROR_METHOD;
+    if (status)
+        return status;
+    int32_t left[DEGREE_COUNT];
+    const route rest = {left, 0, DEGREE_COUNT, STEP_ELKIES, r->tables};
+    fp reached = *a;
+    status = walk_route(ctx, &reached, left, r);
+    if (!status && takes_steps(&rest))
+        status = has_methods(&rest) ? walk_route(ctx, &reached, left, &rest) : ERROR_METHOD;
     if (!status)
         *a = reached;
     wipe(&reached, sizeof reached);
-    scratch_release(memory, allocation);
+    wipe(left, sizeof left);
     return status;
 }
 

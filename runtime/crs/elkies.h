@@ -4,7 +4,7 @@
 
 #include "eigenvalue.h"
 #include "graeffe.h"
-#include "kernel_polynomial.h"
+#include "node.h"
 
 typedef struct {
     poly_tools tools;
@@ -55,18 +55,40 @@ static int find_roots(fp *roots, size_t count, const fp *f, size_t n, const poly
     return OK;
 }
 
-/* Of the two roots, the one with the wanted eigenvalue, and its codomain. */
+/* Of the two rational isogenies, the root and the codomain of the one with the wanted eigenvalue. */
+static int choose_branch(fp *root, fp *codomain, const elkies_walk *walk, const modular_branch branches[2],
+                         uint32_t wanted, uint32_t other, scratch memory)
+{
+    const modular_equation *e = &walk->equation;
+    int status = isogeny_of_branch(walk->h, codomain, e, &branches[0], memory);
+    if (status)
+        return status;
+    int right = has_eigenvalue(walk->h, (uint32_t)e->l, &e->a, wanted, other, &walk->tools, memory);
+    *root = branches[!right].z;
+    return right ? OK : isogeny_of_branch(walk->h, codomain, e, &branches[1], memory);
+}
+
 static int first_step(fp *root, fp *codomain, const elkies_walk *walk, uint32_t wanted, uint32_t other,
                       scratch memory)
 {
     const modular_equation *e = &walk->equation;
     fp roots[2];
+    modular_branch branches[2];
     int status = find_roots(roots, 2, e->by_x[0], e->l + 1, &walk->tools, memory);
-    if (status || (status = isogeny_of_root(walk->h, codomain, e, &roots[0], memory)))
+    if (status)
         return status;
-    int right = has_eigenvalue(walk->h, (uint32_t)e->l, &e->a, wanted, other, &walk->tools, memory);
-    *root = roots[!right];
-    return right ? OK : isogeny_of_root(walk->h, codomain, e, root, memory);
+    for (size_t n = 0; n < 2; n++)
+        smooth_branch(&branches[n], e, &roots[n]);
+    return choose_branch(root, codomain, walk, branches, wanted, other, memory);
+}
+
+static int step_at_node(fp *root, fp *codomain, elkies_walk *walk, const fp *a, uint32_t wanted,
+                        uint32_t other, scratch memory)
+{
+    modular_branch branches[2];
+    modular_equation_at(&walk->equation, &walk->phi, a, NODE_ORDER, memory);
+    int status = node_branches(branches, &walk->equation, memory);
+    return status ? status : choose_branch(root, codomain, walk, branches, wanted, other, memory);
 }
 
 /* The root that leads back is known. Dividing it out leaves one, and no need of an eigenvalue test. */
@@ -80,22 +102,33 @@ static int later_step(fp *root, fp *codomain, const elkies_walk *walk, const fp 
         fp_add(&rest, &rest, &e->by_x[0][k]);
     }
     int status = fp_is_zero(&rest) ? find_roots(root, 1, quotient, e->l, &walk->tools, memory) : ERROR_METHOD;
-    return status ? status : isogeny_of_root(walk->h, codomain, e, root, memory);
+    if (status)
+        return status;
+    modular_branch branch;
+    smooth_branch(&branch, e, root);
+    return isogeny_of_branch(walk->h, codomain, e, &branch, memory);
 }
 
 /* Takes `remaining` steps from a, and counts them down. After ERROR_METHOD, both tell how far it came. */
 static int elkies_steps(const context *ctx, fp *a, uint32_t *remaining, uint32_t l, uint32_t wanted,
                         uint32_t other, const uint8_t *table, scratch memory)
 {
+    /* At A = 0 every kernel is that of an endomorphism in Z[i], which fixes (0, 0) and so keeps A. */
+    if (fp_is_zero(a)) {
+        *remaining = 0;
+        return OK;
+    }
     elkies_walk walk = elkies_walk_in(&memory, l);
     fp root, back, codomain;
     int status = modular_polynomial_read(&walk.phi, table, memory);
     for (uint32_t done = 0, total = *remaining; done < total && !status; done++) {
         if ((status = report_progress(ctx, done, total)))
             break;
-        modular_equation_at(&walk.equation, &walk.phi, a, memory);
+        modular_equation_at(&walk.equation, &walk.phi, a, SMOOTH_ORDER, memory);
         status = done ? later_step(&root, &codomain, &walk, &back, memory)
                       : first_step(&root, &codomain, &walk, wanted, other, memory);
+        if (status)
+            status = step_at_node(&root, &codomain, &walk, a, wanted, other, memory);
         if (!status) {
             dual_root(&back, &walk.equation, &root);
             *a = codomain;

@@ -21,7 +21,7 @@ static int read_private_key(int32_t exponents[DEGREE_COUNT], const uint8_t *key)
     return OK;
 }
 
-/* Uniform in the key space. The same seed always gives the same key. */
+/* Adds no bias to what SHAKE256 makes of the seed, so there are 2^256 keys at most. A seed keeps its key. */
 static void draw_private_key(uint8_t *key, const uint8_t seed[SEED_BYTES])
 {
     shake draws;

@@ -17,28 +17,31 @@ static void weber_invariant(fp *t, const fp *a)
     fp_div_word(t, t, 256);
 }
 
+/* Derivatives up to the second serve at a smooth point of the modular curve. A node needs the third. */
+enum { SMOOTH_ORDER = 2, NODE_ORDER = 3 };
+
 /* The polynomial at one curve, in z. by_x[n] is that with each term weighted by a^n. Each has l + 2
  * coefficients. */
 typedef struct {
     size_t l;
     fp a, t;
-    fp *by_x[3];
+    fp *by_x[NODE_ORDER + 1];
 } modular_equation;
 
 static inline modular_equation modular_equation_in(scratch *memory, size_t l)
 {
     modular_equation e = {.l = l};
-    for (size_t n = 0; n < 3; n++)
+    for (size_t n = 0; n <= NODE_ORDER; n++)
         e.by_x[n] = TAKE(memory, fp, l + 2);
     return e;
 }
 
-static void modular_equation_at(modular_equation *e, const modular_polynomial *phi, const fp *a,
+/* Fills by_x up to `order`. */
+static void modular_equation_at(modular_equation *e, const modular_polynomial *phi, const fp *a, size_t order,
                                 scratch memory)
 {
     size_t l = phi->l, period = weber_period(l), width = phi->width;
-    fp *powers = TAKE(&memory, fp, 3 * width), scale = FP_ONE, inverse;
-    fp *weighted = powers + width, *twice_weighted = weighted + width;
+    fp *powers = TAKE(&memory, fp, (order + 1) * width), scale = FP_ONE, inverse;
     e->a = *a;
     weber_invariant(&e->t, a);
     fp_inv(&inverse, &e->t);
@@ -50,17 +53,17 @@ static void modular_equation_at(modular_equation *e, const modular_polynomial *p
         for (size_t m = 0; m < width; m++) {
             fp weight;
             fp_from_word(&weight, row_offset(l, first) + m * period);
-            fp_mul(&weighted[m], &powers[m], &weight);
-            fp_mul(&twice_weighted[m], &weighted[m], &weight);
+            for (size_t n = 0; n < order; n++)
+                fp_mul(&powers[(n + 1) * width + m], &powers[n * width + m], &weight);
         }
         for (size_t k = first; k <= l + 1; k += period)
-            for (size_t n = 0; n < 3; n++)
+            for (size_t n = 0; n <= order; n++)
                 fe_dot(&e->by_x[n][l + 1 - k], phi->rows + k * width, powers + n * width, width, 1);
     }
     for (size_t k = 1; k <= l + 1; k++) {
         if (row_offset(l, k) < row_offset(l, k - 1))
             fp_mul(&scale, &scale, &inverse);
-        for (size_t n = 0; n < 3; n++)
+        for (size_t n = 0; n <= order; n++)
             fp_mul(&e->by_x[n][l + 1 - k], &e->by_x[n][l + 1 - k], &scale);
     }
 }
@@ -84,10 +87,16 @@ static void weighted_values(fp values[2], const fp *f, size_t length, const fp *
     fp_mul(&values[1], &half_second, z);
 }
 
-/* The first two derivatives of log y by log x along the modular curve. At a singular point they are 0. */
-static void modular_slopes(fp *slope, fp *curvature, const modular_equation *e, const fp *z)
+/* An isogeny as a point of the modular curve: its root, and the first two derivatives of log y by log x. */
+typedef struct {
+    fp z, slope, curvature;
+} modular_branch;
+
+/* At a singular point both derivatives are 0. */
+static void smooth_branch(modular_branch *out, const modular_equation *e, const fp *z)
 {
-    fp by_x, by_xx, by_y[2], by_xy[2], divisor;
+    fp by_x, by_xx, by_y[2], by_xy[2], divisor, *slope = &out->slope, *curvature = &out->curvature;
+    out->z = *z;
     poly_value(&by_x, (poly){e->by_x[1], e->l + 2}, z);
     poly_value(&by_xx, (poly){e->by_x[2], e->l + 2}, z);
     weighted_values(by_y, e->by_x[0], e->l + 2, z);
@@ -109,13 +118,12 @@ typedef struct {
 } normalised_isogeny;
 
 /* With m and m' the slopes: a2 = l*m*A, a4 = a2^2/A'^2, sum = (A - a2)/6 + l*A*m'/(2*N*m) + a4/a2 - l/A. */
-static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e, const fp *z,
+static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e, const modular_branch *branch,
                               const fp *next_t)
 {
-    fp slope, curvature, scaled_a, term, ratio;
-    modular_slopes(&slope, &curvature, e, z);
+    fp scaled_a, term, ratio;
     fp_mul_word(&scaled_a, &e->a, e->l);
-    fp_mul(&out->a2, &scaled_a, &slope);
+    fp_mul(&out->a2, &scaled_a, &branch->slope);
     fp_mul_word(&ratio, next_t, 64);
     fp_add(&ratio, &ratio, &FP_ONE);
     fp_mul_word(&ratio, &ratio, 4);
@@ -125,8 +133,8 @@ static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e
     fp_sub(&out->sum, &e->a, &out->a2);
     fp_div_word(&out->sum, &out->sum, 6);
     fp_add(&out->sum, &out->sum, &ratio);
-    fp_mul_word(&term, &slope, 2 * weber_period(e->l));
-    fp_div(&term, &curvature, &term);
+    fp_mul_word(&term, &branch->slope, 2 * weber_period(e->l));
+    fp_div(&term, &branch->curvature, &term);
     fp_mul(&term, &term, &scaled_a);
     fp_add(&out->sum, &out->sum, &term);
     fp_from_word(&term, e->l);
@@ -213,17 +221,18 @@ static void codomain_of(fp *out, const fp *h, size_t l, const fp *a)
     fp_div(out, &value, &x);
 }
 
-/* The kernel polynomial h and the codomain for the root z. The root and h each give the codomain's t, and the
- * two must agree. They do not where the formulas divide by 0: if A or A' is 0, or z is a double root. */
-static int isogeny_of_root(fp *h, fp *codomain, const modular_equation *e, const fp *z, scratch memory)
+/* The kernel polynomial h and the codomain of a branch. Its root and h each give the codomain's t, and the
+ * two must agree. The formulas need A and the slope to be other than 0. */
+static int isogeny_of_branch(fp *h, fp *codomain, const modular_equation *e, const modular_branch *branch,
+                             scratch memory)
 {
     size_t period = weber_period(e->l);
     fp next_t, check;
     normalised_isogeny to;
     fe_pow_vartime(&next_t, &e->t, e->l % period);
-    fe_pow_vartime(&check, z, period);
+    fe_pow_vartime(&check, &branch->z, period);
     fp_mul(&next_t, &next_t, &check);
-    normalise_isogeny(&to, e, z, &next_t);
+    normalise_isogeny(&to, e, branch, &next_t);
     if (fp_is_zero(&to.a4))
         return ERROR_METHOD;
     kernel_polynomial_of(h, e->l / 2, &e->a, &to, memory);

@@ -1,7 +1,8 @@
 /* A cyclic isogeny of smooth degree, as a chain of links along an optimal strategy.
  *
  * The links ascend: fours, a two if one is left, then the odd primes. So the dearest push the fewest points.
- * The including file defines `prime_power`. Time depends on the generator's order alone.
+ * The including file defines `prime_power`.
+ * Not constant time: it branches on whether the curve is singular, and on the order of each link's kernel.
  */
 #ifndef VELUFORGE_BSIDH_SMOOTH_CHAIN_H
 #define VELUFORGE_BSIDH_SMOOTH_CHAIN_H

@@ -1,5 +1,8 @@
 """Start curves y^2 = x^3 + Ax^2 + x: the derived ones, and checks of given ones."""
 
+import random
+from collections.abc import Iterator
+from itertools import count, islice
 from typing import Any
 
 import gmpy2
@@ -42,17 +45,26 @@ def start_curve(spec: Spec, family: str) -> int | None:
 
 
 def _fits_trace(p: int, a: int, trace: int) -> bool:
-    """Exact for small p; otherwise a test of the orders of a few points, which catches slips."""
+    """Exact for small p; otherwise a test of the orders of a few points of the curve and of its twist.
+
+    One side is not enough, nor are small x: on special curves all of those can have small orders.
+    """
 
     def side(x: int) -> int:
         return int(gmpy2.legendre(x * (x * (x + a) + 1), p))
 
     if p < _COUNT_POINTS_BELOW:
         return -sum(map(side, range(p))) == trace
-    points = 16 if p.bit_length() < 128 else 2
-    return not any(
-        multiple(gmpy2.mpz(p), a, (x, 1), p + 1 - side(x) * trace)[1] for x in range(2, 2 + points) if side(x)
-    )
+    points, draws = 16 if p.bit_length() < 128 else 1, random.Random(a * p)
+
+    def on_side(sign: int) -> Iterator[int]:
+        return (x for _ in count() if side(x := draws.randrange(1, p)) == sign)
+
+    for sign in (1, -1):
+        for x in islice(on_side(sign), points):
+            if multiple(gmpy2.mpz(p), a, (x, 1), p + 1 - sign * trace)[1]:
+                return False
+    return True
 
 
 def multiple(p: Integer, a: int, point: Point, scalar: int) -> Point:

@@ -12,6 +12,7 @@ from veluforge.parameters.curves import start_curve
 from veluforge.parameters.factoring import Factorisation, factor_neighbours
 from veluforge.parameters.frobenius import counted_trace
 from veluforge.parameters.key_spaces import KeySpace, default_key_space, make_key_space
+from veluforge.parameters.sides import side_factors
 from veluforge.spec import Spec, limits
 from veluforge.spec.integers import brief, is_probable_prime, primes_between
 from veluforge.spec.model import BATCH_RULES
@@ -59,7 +60,7 @@ class Parameters:
 
 
 def derive(spec: Spec) -> Parameters:
-    """Check what `spec` gives and derive the rest. Raises SpecError."""
+    """Check what `spec` gives and derive the rest. Raises SpecError; no later stage refuses a spec."""
     p, bits = spec.p, spec.p.bit_length()
     if not _is_prime(p):
         shown = f"p = {p}" if bits <= 100 else f"p ({bits} bits)"
@@ -71,6 +72,9 @@ def derive(spec: Spec) -> Parameters:
         spec = replace(spec, trace=_count_points(spec))
     _check_family(spec, family)
     degrees = _degrees(spec, family, p_plus_1, p_minus_1)
+    start_a = start_curve(spec, family)
+    if family == "bsidh":
+        side_factors(degrees, p_plus_1, p_minus_1)
     return Parameters(
         spec=given,
         name=spec.name,
@@ -80,7 +84,7 @@ def derive(spec: Spec) -> Parameters:
         limbs=(bits + 63) // 64,
         family=family,
         degrees=degrees,
-        start_a=start_curve(spec, family),
+        start_a=start_a,
         p_plus_1=p_plus_1,
         p_minus_1=p_minus_1,
         nonresidue=-1 if p % 4 == 3 else next(n for n in count(2) if gmpy2.legendre(n, p) == -1),
@@ -109,6 +113,11 @@ def _check_family(spec: Spec, family: str) -> None:
         raise SpecError("the csidh family needs p ≡ 3 mod 4, but p ≡ 1 mod 4; leave family out")
     if family == "csurf" and p % 8 != 7:
         raise SpecError(f"the csurf family needs p ≡ 7 mod 8, but p ≡ {p % 8} mod 8; leave family out")
+    if family == "bsidh" and p % 4 != 3:
+        raise SpecError(
+            "the bsidh family needs p ≡ 3 mod 4, as no Montgomery curve over F_p is supersingular otherwise; "
+            'say family = "field" for the isogenies alone'
+        )
     if family != "crs":
         if spec.trace is not None:
             raise SpecError('trace is for ordinary curves; add family = "crs", or leave trace out')

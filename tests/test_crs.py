@@ -151,7 +151,7 @@ def test_degrees_that_share_a_scalar_multiplication():
 
 @pytest.mark.parametrize(("p", "a"), [(853, 21), slow(2053, 7), slow(103, 4)])
 def test_every_curve_over_a_small_field(p, a):
-    """Here Elkies's formulas degenerate now and then. That must give an error, and never a wrong curve."""
+    """Here the modular curve has nodes. A step that degenerates must give an error, never a wrong curve."""
     lib = small_library(p, a)
     trace = trace_by_counting(p, a)
     same_order = [b for b in range(p) if b not in (2, p - 2) and trace_by_counting(p, b) == trace]

@@ -6,9 +6,12 @@ import math
 import pytest
 from typer.testing import CliRunner
 
+from support.commands import run  # noqa: F401
 from veluforge.cli import make_app
 from veluforge.cpu import Cpu
 from veluforge.library import offers, toolchain
+from veluforge.library.generation import generate
+from veluforge.library.request import make_request
 from veluforge.parameters import derive, describe
 from veluforge.spec import read_spec
 
@@ -80,3 +83,35 @@ def test_text_of_a_dense_prime(without_vectors):
 def test_no_assembly_beyond_144_limbs(without_vectors):
     facts = offers.describe_backends(2**9689 - 1)
     assert facts["default_backend"] == "portable" and "144 limbs" in facts["backends"]["asm"]["reason"]
+
+
+# With p = n² + 1 and A = 0 the group is (Z/n)², so n² + n kills every point, though the trace is 2.
+N = 2**70 + 296
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("family = 'bsidh'\np = '2^255-19'", "needs p ≡ 3 mod 4"),
+        ("family = 'bsidh'\np = '3*2^324-1'", "odd prime factor of p-1"),
+        ("family = 'bsidh'\np = 431\ndegrees = [3]", "odd prime factor of p-1"),
+        ("family = 'bsidh'\np = 4294967387\nfactors = [2147483693]", "odd prime factor of p-1, up to 2^30"),
+        (
+            f"family = 'crs'\np = '{N**2 + 1}'\nstart_A = 0\ntrace = '{2 - N}'\ndegrees_below = 30",
+            "not the trace",
+        ),
+    ],
+)
+def test_inspect_and_build_give_one_verdict(run, tmp_path, lines, cause):  # noqa: F811
+    (tmp_path / "s.toml").write_text(lines + "\n")
+    refusal = run("inspect", "s.toml", status=2).splitlines()[-1]
+    assert cause in refusal
+    assert run("build", "s.toml", "-o", "lib", status=2).splitlines()[-1] == refusal
+
+
+@pytest.mark.parametrize("name", ["toy-crs-32", "toy-bsidh-37"])
+def test_the_dispatch_back_end_that_inspect_offers_can_be_generated(without_vectors, name):
+    assert json.loads(inspect(name, "--json"))["backends"]["dispatch"]["available"]
+    files, _ = generate(make_request(name, "dispatch", tuning=False))
+    table = name.replace("-", "_") + ("_directions" if "crs" in name else "_bsidh_sides")
+    assert sum(f" {table} __attribute__((alias(".encode() in text for text in files.values()) == 1

@@ -118,8 +118,8 @@ typedef struct {
 } normalised_isogeny;
 
 /* With m and m' the slopes: a2 = l*m*A, a4 = a2^2/A'^2, sum = (A - a2)/6 + l*A*m'/(2*N*m) + a4/a2 - l/A. */
-static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e, const modular_branch *branch,
-                              const fp *next_t)
+static void normalise_isogeny(normalised_isogeny *out, const modular_equation *e,
+                              const modular_branch *branch, const fp *next_t)
 {
     fp scaled_a, term, ratio;
     fp_mul_word(&scaled_a, &e->a, e->l);

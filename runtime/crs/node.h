@@ -41,7 +41,7 @@ static void tangent_form(fp *form, size_t order, const modular_equation *e, cons
     }
 }
 
-/* The equation must have NODE_ORDER. The two slopes can coincide only if p is at most twice the degree. */
+/* The equation must have NODE_ORDER. The two slopes can coincide only if p is below 4l. */
 static int node_branches(modular_branch branches[2], const modular_equation *e, scratch memory)
 {
     fp z, second[3], third[4], root, term;

@@ -2,6 +2,7 @@
 
 import ctypes
 import secrets
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -108,7 +109,10 @@ class CrsLibrary(Library):
         return self._tables.get(wanted, progress)
 
     def keygen(self, seed: Bytes | None = None, threads: SupportsIndex = 1) -> tuple[bytes, bytes]:
-        """A uniform private key and its public key. The same 32-byte seed always gives the same pair."""
+        """A private key, expanded from a 32-byte seed, and its public key. A seed always gives the same pair.
+
+        Warns if the class group is too small for keys.
+        """
         given = (
             secrets.token_bytes(SEED_BYTES)
             if seed is None
@@ -116,6 +120,8 @@ class CrsLibrary(Library):
         )
         private, public = map(ctypes.create_string_buffer, (self.private_key_bytes, self.public_key_bytes))
         self._walk(self._native.keygen_from_seed_vartime, None, threads, private, public, given)
+        if warning := self._key_warning():
+            warnings.warn(warning, stacklevel=2)
         return private.raw, public.raw
 
     def public_key(self, private_key: Bytes, threads: SupportsIndex = 1) -> bytes:
@@ -151,6 +157,11 @@ class CrsLibrary(Library):
         self, pairs: Iterable[tuple[Bytes, Bytes]], threads: SupportsIndex = 1
     ) -> list[bytes | None]:
         return [unless_invalid(self.shared_secret, *pair, threads) for pair in key_pairs(pairs)]
+
+    def _key_warning(self) -> str:
+        """A folder built by an earlier release has none."""
+        text = getattr(self._native.dll, f"{self._native.manifest.prefix}_key_warning", None)
+        return "" if text is None else ctypes.string_at(text).decode()
 
     def _validated(self, public_key: Bytes) -> bytes:
         self.check_public_key(public_key)
@@ -229,8 +240,9 @@ class CrsLibrary(Library):
     def _require(self, status: int, private_key: bytes | None = None) -> None:
         if status == Status.ERROR_METHOD:
             raise InputError(
-                "the step degenerates on this curve: Elkies's formulas fail at A = 0 and at a double root, "
-                "and torsion steps on a curve with hardly any points; try the other method"
+                "the step degenerates by each method that it may use: Elkies steps can if p is below 4 times "
+                "the degree, and torsion steps if they find no trinomial for their field or no point in it; "
+                'use the method "auto", or if that fails too, leave the degree out'
             )
         super()._require(status, private_key)
 

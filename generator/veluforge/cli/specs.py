@@ -30,11 +30,15 @@ def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
     """Explain a spec's prime, and what can be generated for it here."""
     from veluforge.library.offers import describe_backends
     from veluforge.parameters import derive, describe
+    from veluforge.plan.key_warnings import key_warnings
 
     parameters = derive(spec_from(spec))
     if parameters.family == "bsidh":
         say(f"note: {BSIDH_IS_BROKEN}")
-    facts = describe(parameters) | describe_backends(parameters.p)
+    warnings = key_warnings(parameters, parameters.key_spaces)
+    for warning in warnings:
+        say(f"warning: {warning}")
+    facts = describe(parameters) | describe_backends(parameters.p) | {"warnings": warnings}
     if as_json:
         print(json.dumps(facts, indent=2))
         return

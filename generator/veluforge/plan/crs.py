@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from veluforge.parameters import KeySpace, Parameters
 from veluforge.parameters.frobenius import eigenvalues, extension_trace
 from veluforge.plan.costs import tick_costs
 from veluforge.plan.crs_model import StepModel
@@ -41,13 +42,11 @@ def plan_walk(plan: Plan) -> WalkPlan:
     parameters, space = plan.parameters, plan.key_space
     assert parameters.trace is not None and space
     model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.p)
-    capacities = sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
-    greatest = max(0, min(MAX_ELKIES_DEGREE, parameters.p - 1 - _ELKIES_MARGIN))
+    capacities, greatest = _capacities(parameters), _greatest_elkies_degree(parameters)
     tuned = plan.record.step_ticks if plan.record else {}
 
     def direction(degree: int, eigenvalue: int, other: int, bound: int) -> Direction:
-        orders = range(1, capacities[-1] + 1 if degree <= MAX_DEGREE else 0)
-        extension = next((d for d in orders if pow(eigenvalue, d, degree) in (1, degree - 1)), None)
+        extension = _extension(degree, eigenvalue, capacities[-1])
         costs = {}
         if degree <= greatest:
             costs[StepMethod.ELKIES] = model.elkies(degree, eigenvalue, other)
@@ -60,13 +59,46 @@ def plan_walk(plan: Plan) -> WalkPlan:
         method = cheapest(costs, bound)
         return Direction(degree, eigenvalue, other, extension, costs, method, bound)
 
-    none = (0,) * len(space.bounds)
-    negative_bounds = {"range": space.negative_bounds, "nonnegative": none}.get(space.rule, space.bounds)
     directions = []
-    for degree, up, down in zip(parameters.degrees, space.bounds, negative_bounds, strict=True):
+    for degree, up, down in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True):
         low, high = eigenvalues(parameters.p, parameters.trace, degree)
         directions.append((direction(degree, low, high, up), direction(degree, high, low, down)))
     return WalkPlan(tuple(directions), tuple(capacities), greatest, model)
+
+
+def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
+    """The degrees by which some key of the space must step, though neither method can."""
+    assert parameters.trace is not None
+    capacity, greatest = _capacities(parameters)[-1], _greatest_elkies_degree(parameters)
+    return [
+        degree
+        for degree, *bounds in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True)
+        if degree > greatest
+        and any(
+            bound and not _extension(degree, eigenvalue, capacity)
+            for bound, eigenvalue in zip(
+                bounds, eigenvalues(parameters.p, parameters.trace, degree), strict=True
+            )
+        )
+    ]
+
+
+def _capacities(parameters: Parameters) -> list[int]:
+    return sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
+
+
+def _greatest_elkies_degree(parameters: Parameters) -> int:
+    return max(0, min(MAX_ELKIES_DEGREE, parameters.p - 1 - _ELKIES_MARGIN))
+
+
+def _extension(degree: int, eigenvalue: int, capacity: int) -> int | None:
+    orders = range(1, capacity + 1 if degree <= MAX_DEGREE else 0)
+    return next((d for d in orders if pow(eigenvalue, d, degree) in (1, degree - 1)), None)
+
+
+def _negative_bounds(space: KeySpace) -> tuple[int, ...]:
+    none = (0,) * len(space.bounds)
+    return {"range": space.negative_bounds, "nonnegative": none}.get(space.rule, space.bounds)
 
 
 def cheapest(costs: StepCosts, bound: int) -> StepMethod:

@@ -1,10 +1,12 @@
 """What the crs family adds to a library."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
 from veluforge.plan.crs import Direction, WalkPlan, plan_walk
+from veluforge.plan.key_warnings import key_warnings
 from veluforge.plan.planner import Plan
 from veluforge.sources.addition import Addition
 from veluforge.sources.jinja import render
@@ -17,10 +19,13 @@ _LARGEST_SELF_TEST_DEGREE = 100
 
 
 def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
-    if plan.parameters.family != "crs":
+    if plan.parameters.family != "crs" or not plan.key_space:
         return Addition()
     from veluforge.programs.torsion_groups import make_groups
 
+    cautions = key_warnings(plan.parameters, [plan.key_space])
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
     walk = plan_walk(plan)
     round_trip = _round_trip(
         plan_walk(replace(plan, record=None)) if plan.record else walk, plan.parameters.bits
@@ -35,6 +40,7 @@ def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
             2 if max(up.bound, down.bound) > _LARGEST_BYTE_BOUND else 1 for up, down in walk.directions
         ),
         "round_trip": round_trip,
+        "key_warning": ". ".join(cautions),
     }
     files = {
         "src/crs.c": render("crs/crs.c.j2", **values),
@@ -63,7 +69,7 @@ def _order_rounds(bits: int) -> int:
 
 
 def _round_trip(walk: WalkPlan, bits: int) -> list[tuple[Direction, StepMethod]]:
-    """The cheapest torsion step and its opposite. That is an Elkies step unless those may well degenerate."""
+    """The cheapest torsion step and its opposite. That is an Elkies step unless the field is small."""
     back = StepMethod.ELKIES if bits >= 32 else StepMethod.TORSION
     trips = [
         (there.costs[StepMethod.TORSION].of(1) + home.costs[back].of(1), there, home)

@@ -8,6 +8,7 @@ import pytest
 
 from support.ifma import compiled, operands, require_ifma, split
 from support.kernels import NAMED_PRIMES, compile_c, limb_count
+from support.libraries import slow
 from support.stepping import Stepper, first_difference
 
 SUPPORT = Path(__file__).parent / "support"
@@ -83,10 +84,9 @@ def differences(stepper, library, inputs):
     return found - {None}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+@pytest.mark.parametrize("compiler", ["clang", slow("gcc")])
 @pytest.mark.parametrize(
-    ("name", "unit"), [("csidh-512", "field"), ("csidh-1024", "field"), ("csidh-512", "transform")]
+    ("name", "unit"), [("csidh-512", "field"), slow("csidh-1024", "field"), ("csidh-512", "transform")]
 )
 def test_secrets_change_no_branch_or_address(stepper, tmp_path, name, unit, compiler):
     p, rng = NAMED_PRIMES[name], random.Random(0)

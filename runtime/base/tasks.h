@@ -9,6 +9,7 @@
 #if defined(_OPENMP) && !defined(VELUFORGE_COUNTED)
 #define TASKS_USE_OPENMP
 #include <omp.h>
+#include <pthread.h>
 #endif
 
 typedef void task_function(const void *work, size_t index, scratch memory);
@@ -51,13 +52,39 @@ static inline void run_one_task(task_function *task, const void *work, size_t in
 #endif
 
 #ifdef TASKS_USE_OPENMP
-/* Only the calling thread talks to the progress hook. */
+#ifdef __clang__
+static inline void prepare_for_forks(void) {}
+#else
+static void end_idle_threads(void)
+{
+    omp_pause_resource_all(omp_pause_soft);
+}
+
+/* After a fork, gcc's OpenMP would wait for ever for threads that the child does not have; clang's sees to this.
+ * The host's OpenMP threads end too, so nothing is registered until we start threads of our own. */
+static void end_idle_threads_at_forks(void)
+{
+    pthread_atfork(end_idle_threads, NULL, NULL);
+}
+
+static void prepare_for_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, end_idle_threads_at_forks);
+}
+#endif
+
+/* The threads number themselves: in a program with two OpenMP runtimes, omp_get_thread_num may ask the wrong one.
+ * The calling thread is number 0, and it alone talks to the progress hook. */
 static void run_tasks_in_parallel(team *workers, task_function *task, const void *work, size_t count)
 {
+    const pthread_t caller = pthread_self();
+    atomic_uint next_thread = 1;
     atomic_size_t next = 0;
+    prepare_for_forks();
 #pragma omp parallel num_threads(workers->threads)
     {
-        unsigned thread = (unsigned)omp_get_thread_num();
+        unsigned thread = pthread_equal(pthread_self(), caller) ? 0 : atomic_fetch_add(&next_thread, 1);
         for (size_t index; (index = atomic_fetch_add(&next, 1)) < count;) {
             if (thread == 0 && (workers->status = report_progress(workers->ctx, index, count)))
                 atomic_store(&next, count);

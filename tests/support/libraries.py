@@ -2,6 +2,7 @@
 
 import functools
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,17 @@ def encoded_isogenies(cases, size):
     for case in cases:
         yield case["l"].to_bytes(4, "little") + bytes([len(case["xQ"])])
         yield from map(element, [case["A"], case["xP"], *case["xQ"], case["A_out"], *case["xQ_out"]])
+
+
+def judged_keys(name, count):
+    """The input of tests/c/many_keys.c: valid and invalid keys of the vectors in equal numbers, shuffled."""
+    known, rng = vectors("supersingular", name), random.Random(0)
+    p, size = known["p"], (known["p"].bit_length() + 63) // 64 * 8
+    sides = [[case["A"] for case in known["cases"] if case["valid_key"] == valid] for valid in (False, True)]
+    return b"".join(
+        bytes([n % 2]) + ((rng.choice(sides[n % 2]) << 8 * size) % p).to_bytes(size, "little")
+        for n in rng.sample(range(count), count)
+    )
 
 
 def slow(*values):

@@ -43,12 +43,15 @@ def copy_sources(lib, folder):
     return Path(shutil.copytree(lib.directory, folder, ignore=shutil.ignore_patterns("lib*.a", "lib*.so")))
 
 
+def macros(prefix):
+    return [f"-DP(x)={prefix}_##x", f"-DUPPER(x)={prefix.upper()}_##x", f'-DHEADER="include/{prefix}.h"']
+
+
 def run_program(lib, name, folder, flags=()):
     """tests/c/NAME.c, in which P(x) is the library's PREFIX_x and UPPER(X) its macro."""
     prefix = lib.name.lower().replace("-", "_")
-    macros = [f"-DP(x)={prefix}_##x", f"-DUPPER(x)={prefix.upper()}_##x", f'-DHEADER="include/{prefix}.h"']
     strict = ["-std=c11", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread"]
     shared = lib.directory / f"lib{prefix}.so"
     sources = [PROGRAMS / f"{name}.c", shared, f"-Wl,-rpath,{lib.directory}", "-iquote", lib.directory]
-    run([any_compiler(), *strict, *macros, *flags, *sources, "-o", folder / name])
+    run([any_compiler(), *strict, *macros(prefix), *flags, *sources, "-o", folder / name])
     return run([folder / name]).stdout

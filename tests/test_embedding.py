@@ -117,6 +117,16 @@ def test_dispatch_takes_the_fastest_back_end_here(every_backend):
     assert every_backend.keygen(bytes(32)) == library("toy-csidh-128", "portable").keygen(bytes(32))
 
 
+@pytest.mark.parametrize("spec", ["toy-bsidh-37", slow("toy-crs-32")])
+def test_dispatch_for_the_other_families(every_backend, spec):
+    lib, plain = library(spec, "dispatch"), library(spec, "portable")
+    assert lib.backend == every_backend.backend
+    if lib.family == "crs":
+        assert lib.keygen(bytes(32)) == plain.keygen(bytes(32))
+    else:
+        assert lib.side("p-1") == plain.side("p-1")
+
+
 @pytest.mark.parametrize(
     ("cpu", "backend"), [("Nehalem", "portable"), ("Haswell", "portable"), ("Broadwell", "asm")]
 )

@@ -1,6 +1,7 @@
 """Every file of a library's folder, from its plan. The same plan gives the same bytes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 
 import gmpy2
@@ -17,6 +18,7 @@ from veluforge.sources import bsidh, crs, ifma, known_answers, protocols
 from veluforge.sources.assembly import assembly_kernels
 from veluforge.sources.fiat import fiat_kernels
 from veluforge.sources.jinja import render
+from veluforge.sources.names import PLACEHOLDER, SYSTEM_HEADERS, with_prefix
 from veluforge.sources.package import package_files
 from veluforge.sources.portable import portable_kernels
 
@@ -28,7 +30,9 @@ def render_tree(
     cross_compiler: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """The contents of each file, by its path within the folder. By default they are for this machine."""
-    values = _template_values(plan)
+    prefix = plan.parameters.prefix
+    plan = replace(plan, parameters=replace(plan.parameters, prefix=PLACEHOLDER))
+    values = _template_values(plan) | {"hides_system_header": prefix in SYSTEM_HEADERS}
     texts = dict([_kernels(plan, architecture or host_cpu().architecture, progress)])
     texts |= ifma.ifma_files(plan.parameters, plan.backend)
     for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
@@ -48,13 +52,13 @@ def render_tree(
     )
     texts |= package_files(plan.parameters)
     texts["LICENSE"] = render("LICENSE.j2")
+    for path in RUNTIME.rglob("*.h"):
+        texts[f"runtime/{path.relative_to(RUNTIME).as_posix()}"] = path.read_text("utf-8")
+    texts = with_prefix(texts, prefix)
     texts["spec.toml"] = plan.parameters.spec.to_toml()
     if plan.record:
         texts["tuning.json"] = plan.record.to_json()
-    runtime = {
-        f"runtime/{path.relative_to(RUNTIME).as_posix()}": path.read_bytes() for path in RUNTIME.rglob("*.h")
-    }
-    return dict(sorted({**{path: text.encode() for path, text in texts.items()}, **runtime}.items()))
+    return {path: text.encode() for path, text in sorted(texts.items())}
 
 
 def _kernels(plan: Plan, architecture: str, progress: Callable[[str], None] | None) -> tuple[str, str]:

@@ -64,12 +64,47 @@ def test_build_from_a_minimal_spec(tmp_path):
         ([TOY], {"CC": "no-such-compiler"}, "CC names was not found"),
         ([TOY], {"CC": "", "PATH": ""}, "no C compiler was found"),
         ([TOY, "-o", "/dev/null/library"], {}, "is in the way"),
+        ([TOY], {"VELUFORGE_CACHE": __file__}, "set VELUFORGE_CACHE to another folder"),
+        ([TOY], {"OPENMP": "1"}, "OPENMP is '1'; it takes the compiler's flag"),
+        ([TOY], {"OPENMP": "-fopen-mp"}, "refuses the flags in OPENMP ("),
+        ([TOY], {"CFLAGS": "-O2 --nonsense"}, "refuses the flags in CFLAGS ("),
+        ([TOY], {"LDFLAGS": "-lno-such-library"}, "refuses the flags in LDFLAGS ("),
     ],
 )
 def test_bad_input_gets_one_short_line(tmp_path, arguments, environment, message):
     outcome = programs.veluforge("build", *arguments, folder=tmp_path, status=2, environment=environment)
     assert message in outcome.stderr.splitlines()[-1] and "Traceback" not in outcome.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_settings_for_another_make_do_not_reach_ours(tmp_path):
+    (tmp_path / "other.mk").write_text("$(error this is for another project)")
+    environment = {"GNUMAKEFLAGS": "-n", "MAKEFILES": str(tmp_path / "other.mk"), "RUN": "false"}
+    assert (
+        "self-test passed"
+        in programs.veluforge("build", TOY, folder=tmp_path, environment=environment).stdout
+    )
+
+
+@pytest.mark.parametrize("arguments", [{"tuning": None}, {"tuning": 1}, {"backend": None}, {"keyspace": 220}])
+def test_an_argument_of_the_wrong_type_is_named(arguments):
+    with pytest.raises(veluforge.InputError, match=f"^{next(iter(arguments))} must be"):
+        veluforge.load(59, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("degree", "cause"),
+    [
+        (3**137, "not an odd prime"),
+        (2**30 + 2, "not an odd prime"),
+        ((2**31 - 1) ** 2, "not an odd prime"),
+        pytest.param(3**10**6, "not an odd prime", id="huge"),
+        (2**31 - 1, "past a limit"),
+    ],
+)
+def test_a_large_degree_is_refused_for_the_true_cause(degree, cause):
+    with pytest.raises(veluforge.InputError, match=cause):
+        library(TOY).isogeny(0, 178, degree)
 
 
 def test_auto_follows_the_cpu(monkeypatch):

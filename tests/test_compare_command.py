@@ -14,7 +14,7 @@ from veluforge.cpu import host_cpu
 from veluforge.design.comparison import median_interval, ranking
 from veluforge.design.prices import scalar_backend
 from veluforge.design.survey import survey
-from veluforge.library.request import make_request
+from veluforge.library.request import make_request, record_path
 from veluforge.plan.record import FieldRecord, Record
 from veluforge.plan.steps import Steps
 from veluforge.spec import read_spec
@@ -73,6 +73,18 @@ def test_a_comparison_in_every_form(run):
     assert {line["source"] for line in table if line["name"] == "mine"} == {"'" + source}
     assert Path("t.png").read_bytes().startswith(PNG)
     assert "--force" in run("compare", *arguments, "--plot", "t.png", status=2)
+
+
+@pytest.mark.filterwarnings("ignore:the tuning record")
+def test_tuned_and_untuned_rows_are_marked(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("VELUFORGE_RECORDS", str(tmp_path))
+    request = make_request("toy-csidh-419")
+    record_path(request.spec, request.backend).write_text(Record(419, "", "", request.backend).to_json())
+    arguments = ("compare", "toy-csidh-419", "toy-csurf-839", "--time", "variable", "--seconds", 0.1)
+    rows = json.loads(run(*arguments, "--json"))["rows"]
+    assert {row["name"]: row["tuned"] for row in rows} == {"toy-csidh-419": True, "toy-csurf-839": False}
+    assert "not comparable" in run.said
+    assert run(*arguments, "--untuned").count(" untuned ") == 2 and "not comparable" not in run.said
 
 
 def test_the_table_tells_namesakes_apart(run):

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,23 @@ def test_fiat_vectors_as_installed(tmp_path, source, names):
     script = CHECK.format(tests=str(ROOT / "tests"), site=str(site), names=names)
     assert programs.run([sys.executable, "-S", "-c", script], tmp_path, environment).stdout == "checked\n"
     assert "p1792" in programs.run([site / "bin/veluforge", "list"], tmp_path, environment).stdout
+
+
+@pytest.mark.slow
+def test_the_lowest_versions_of_the_dependencies_work(tmp_path):
+    floors = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    programs.run([sys.executable, "-m", "venv", tmp_path / "venv"])
+    pins = [floor.replace(">=", "==") for floor in floors]
+    programs.run([tmp_path / "venv/bin/pip", "install", *pins, wheel(tmp_path / "dist")])
+
+    def command(*arguments, status=0):
+        environment = {"PYTHONPATH": "", "VELUFORGE_CACHE": str(tmp_path / "cache"), "CFLAGS": "-O0"}
+        outcome = programs.run([tmp_path / "venv/bin/veluforge", *arguments], tmp_path, environment, status)
+        return outcome.stdout + outcome.stderr
+
+    (tmp_path / "mine.toml").write_text('name = "mine"\np = "4·3·5·7 - 1"\n', "utf-16")
+    assert " [default: auto]" in command("keygen", "--help")
+    assert "Missing argument" in command("keygen", status=2)
+    assert "self-test passed" in command("build", "mine.toml")
+    assert "FAILED" not in command("verify", "out/mine")
+    assert "Tuned mine" in command("tune", "mine.toml", "-o", "record.json")

@@ -127,6 +127,19 @@ def test_a_changed_generator_is_noticed_and_the_choices_are_kept(project, monkey
     assert Path("out/mine/src/kernels.c").read_text().endswith("/* new */\n")
 
 
+def test_a_plain_build_keeps_what_check_keeps(project):
+    def built_with():
+        manifest = json.loads(Path("out/mine/manifest.json").read_text())
+        return manifest["backend"], manifest["key_space"]["name"], Path("out/mine/tuning.json").exists()
+
+    Path("record.json").unlink()
+    assert build("--check", "specs/mine.toml")[0] == build("specs/mine.toml")[0] == 0
+    assert built_with() == ("portable", "large", True)
+    with pytest.warns(UserWarning, match="was tuned, and now is not"):
+        assert build("specs/mine.toml", "--backend", "auto", "--keyspace", "small", "--untuned")[0] == 0
+    assert built_with() == (toolchain.choose_backend("auto", 419), "small", False)
+
+
 def test_all_builds_only_what_is_needed_and_goes_on_after_a_failure(project):
     Path("specs/mine.toml").write_text(f"# A comment changes nothing.\n{SPEC}")
     Path("specs/composite.toml").write_text('name = "composite"\np = 15\n')

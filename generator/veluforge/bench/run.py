@@ -11,6 +11,7 @@ from veluforge.bench.prediction import PAPER_SPEED_UPS, predict
 from veluforge.bench.protocols import measure_protocols
 from veluforge.bench.subject import Row, Subject
 from veluforge.bench.supersingularity import measure_supersingularity
+from veluforge.binding.isogenies import refuse_degree
 from veluforge.binding.native import integer, require
 from veluforge.errors import InputError
 from veluforge.library.request import Request
@@ -92,10 +93,8 @@ def _check_options(degrees: Sequence[int], thread_counts: Sequence[int], seconds
     for threads in thread_counts:
         integer(threads, "threads", 1, MAX_THREADS)
     for degree in degrees:
-        if degree > MAX_DEGREE:
-            require(Status.ERROR_LIMIT, f"degree {degree}")
-        if degree < 3 or not gmpy2.is_prime(degree):
-            require(Status.ERROR_DEGREE, f"degree {degree}")
+        if not (3 <= degree <= MAX_DEGREE and gmpy2.is_prime(degree)):
+            refuse_degree(degree, f"degree {degree}")
 
 
 def _check_memory(subject: Subject, degrees: Sequence[int], thread_counts: Sequence[int]) -> None:

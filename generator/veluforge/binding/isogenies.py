@@ -12,6 +12,8 @@ from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Status
 
 StepCounts = Sequence[SupportsIndex] | None
 
+_MOST_TESTED_BITS = 4096
+
 
 class NativeSteps(ctypes.Structure):
     _fields_ = tuple(
@@ -113,7 +115,7 @@ class _Job:
         self._degree = integer(degree, "the degree")
         self._threads = integer(threads, "threads", 1, MAX_THREADS)
         if not 0 < self._degree <= MAX_DEGREE:
-            require(Status.ERROR_LIMIT if self._degree > 0 else Status.ERROR_DEGREE)
+            refuse_degree(self._degree)
         self._steps = None if steps is None else _native_steps(steps, self._threads)
         self._curve, self._generator = (
             codec.pack_curve(a),
@@ -145,6 +147,16 @@ class _Job:
         per_job = 3 * self._degree if self._steps else 60 * math.sqrt(self._degree)
         products = 3 ** (self.codec.parts - 1) * per_job * (evaluations + 2)
         require(self.codec.native.run(call, products, self._threads), f"degree {self._degree}")
+
+
+def refuse_degree(degree: int, subject: str = "") -> None:
+    """For a degree that cannot be used. That it is composite matters more than that it is large."""
+    import gmpy2
+
+    is_composite = degree < 3 or gmpy2.gcd(degree, gmpy2.primorial(1000)) not in (1, degree)
+    if not is_composite and degree.bit_length() <= _MOST_TESTED_BITS:
+        is_composite = not gmpy2.is_prime(degree)
+    require(Status.ERROR_DEGREE if is_composite else Status.ERROR_LIMIT, subject)
 
 
 def _native_steps(steps: object, threads: int) -> NativeSteps:

@@ -4,7 +4,6 @@ Exit status: 0 done; 1 a check failed or a key is invalid; 2 bad input or a miss
 """
 
 import importlib
-import os
 import sys
 import warnings
 from typing import Annotated
@@ -12,7 +11,9 @@ from typing import Annotated
 import typer
 
 from veluforge.cli.console import say
+from veluforge.cli.streams import guarded_streams
 from veluforge.errors import VeluforgeError
+from veluforge.signals import unwinding_on_signals
 
 # Each has a tuple COMMANDS, and imports what is slow only when one of them runs.
 _MODULES = (
@@ -64,10 +65,9 @@ def main() -> None:
     # Primes are printed in decimal, and may have more digits than Python allows by default.
     sys.set_int_max_str_digits(0)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-    try:
-        make_app()(prog_name="veluforge")
-    except VeluforgeError as error:
-        say(f"error: {error}")
-        sys.exit(error.exit_status)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with unwinding_on_signals(), guarded_streams():
+        try:
+            make_app()(prog_name="veluforge")
+        except VeluforgeError as error:
+            say(f"error: {error}")
+            sys.exit(error.exit_status)

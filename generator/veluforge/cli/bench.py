@@ -11,6 +11,7 @@ from veluforge.cli.console import (
     KeyspaceOption,
     SpecArgument,
     TuningOption,
+    UntunedOption,
     print_table,
     say,
     spec_from,
@@ -34,7 +35,7 @@ def bench_command(
     backend: BackendOption = "auto",
     keyspace: KeyspaceOption = None,
     tuning: TuningOption = None,
-    untuned: Annotated[bool, typer.Option("--untuned", help="Ignore the record that `tune` kept.")] = False,
+    untuned: UntunedOption = False,
 ) -> None:
     """Time a library's field operations, isogenies and protocols, and count their operations."""
     from veluforge.bench.run import run_benchmark

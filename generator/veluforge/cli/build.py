@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veluforge.cli.console import BackendOption, KeyspaceOption, TuningOption, say, spec_from
+from veluforge.cli.console import KeyspaceOption, TuningOption, UntunedOption, say, spec_from
 from veluforge.cli.specs import BSIDH_IS_BROKEN
 from veluforge.errors import CheckError, InputError, VeluforgeError
 from veluforge.library.report import why_skipped
 from veluforge.library.request import Request
+from veluforge.library.toolchain import BACKENDS
 from veluforge.spec import Spec
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _SPEC_HELP = (
     "With --all, any number of them, or folders of TOML files."
 )
 _OUTPUT_HELP = "The library's folder [out/NAME, or out/NAME-TRIPLE]. With --all, their parent [out]."
+_BACKEND_HELP = f"The field code: auto, {', '.join(BACKENDS)} [that of the library which is there, or auto]."
 _ALL_HELP = "Build those of the specs, by default the built-in ones, whose libraries are not up to date."
 _CHECK_HELP = "Write nothing; exit with 1 if a library is stale or edited."
 
@@ -27,10 +29,10 @@ _CHECK_HELP = "Write nothing; exit with 1 if a library is stale or edited."
 def build_command(
     specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC", help=_SPEC_HELP)] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help=_OUTPUT_HELP)] = None,
-    backend: BackendOption = "auto",
+    backend: Annotated[str | None, typer.Option(help=_BACKEND_HELP)] = None,
     keyspace: KeyspaceOption = None,
     tuning: TuningOption = None,
-    untuned: Annotated[bool, typer.Option("--untuned", help="Ignore the record that `tune` kept.")] = False,
+    untuned: UntunedOption = False,
     target: Annotated[
         str | None, typer.Option(metavar="TRIPLE", help="Cross-compile, as for aarch64-linux-gnu.")
     ] = None,
@@ -38,8 +40,10 @@ def build_command(
     check: Annotated[bool, typer.Option("--check", help=_CHECK_HELP)] = False,
 ) -> None:
     """Generate, compile and check the C library of a spec."""
-    from veluforge.library.regeneration import Options, gather_specs
+    from veluforge.library.regeneration import Options, gather_specs, rebuild_request
 
+    if backend == "auto" and (every or check):  # these never choose anew
+        backend = None
     options, sources = Options(backend, keyspace, tuning or not untuned, target), specs or []
     if every:
         if tuning:
@@ -53,7 +57,7 @@ def build_command(
         if check:
             _check(spec, directory, options)
         else:
-            _build(options.request(spec), directory)
+            _build(rebuild_request(spec, directory, options), directory)
     elif check and output:
         _check(None, output, options)
     else:
@@ -85,10 +89,10 @@ def _check(spec: Spec | None, directory: Path, options: "Options") -> None:
 
 
 def _refresh(spec: Spec, directory: Path, options: "Options") -> None:
-    from veluforge.library.regeneration import needed_build
+    from veluforge.library.regeneration import reasons_to_build, rebuild_request
 
-    request, reasons = needed_build(spec, directory, options)
-    if reasons:
+    request = rebuild_request(spec, directory, options)
+    if reasons := reasons_to_build(request, directory):
         say(f"{spec.name}: {'; '.join(reasons)}")
         _build(request, directory)
     else:

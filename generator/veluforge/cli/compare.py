@@ -11,6 +11,7 @@ from veluforge.cli.console import (
     JsonOption,
     SpecArgument,
     TuningOption,
+    UntunedOption,
     print_table,
     say,
     spec_from,
@@ -18,6 +19,7 @@ from veluforge.cli.console import (
 from veluforge.cli.optimise import ForceOption, note_collisions
 from veluforge.errors import InputError
 from veluforge.library.request import make_request
+from veluforge.outputs import Output, check_outputs, writing
 from veluforge.timing.wording import machine_line, with_quartiles
 
 
@@ -39,6 +41,7 @@ def compare_command(
     ] = "auto",
     seconds: Annotated[float, typer.Option(help="About the longest to measure for, after building.")] = 20,
     backend: BackendOption = "auto",
+    untuned: UntunedOption = False,
     csv: Annotated[Path | None, typer.Option(help="Also write the table to this file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Also draw it in this .png, .svg or .pdf file.")] = None,
     force: ForceOption = False,
@@ -46,13 +49,12 @@ def compare_command(
 ) -> None:
     """Build several specs, and time their actions in turn with as many keys in each."""
     from veluforge.design import comparison, optimiser, plots
-    from veluforge.design.outputs import check_outputs, write_output
     from veluforge.parameters import derive
 
     if len(specs) < 2:
         raise InputError("give two specs or more, as in `compare my-proposal.toml csidh-512`")
     optimiser.check_choice("time", time, (*optimiser.TIMES, "both"))
-    if csv and csv == plot:
+    if csv and plot and csv.resolve() == plot.resolve():
         raise InputError("--csv and --plot name the same file; give each its own")
     file_format = plots.plot_format(plot) if plot else ""
     check_outputs(filter(None, (csv, plot)), force)
@@ -61,19 +63,20 @@ def compare_command(
         optimiser.require_action(parameters)
     bits = comparison.common_bits(candidates) if keys is None else keys
     times = optimiser.TIMES if time == "both" else (time,)
-    report = comparison.compare(candidates, bits, times, key_spaces, backend, seconds, say)
+    report = comparison.compare(candidates, bits, times, key_spaces, backend, seconds, say, not untuned)
     for parameters in candidates:
         note_collisions(parameters, bits)
-    if as_json:
-        print(json.dumps(report))
-    else:
-        _print_report(report, times)
-    if csv:
-        write_output(csv, comparison.to_csv(report).encode(), force)
-        say(f"Wrote {csv}.")
-    if plot:
-        write_output(plot, plots.comparison_plot(report, file_format), force)
-        say(f"Wrote {plot}.")
+    if len({row["tuned"] for row in report["rows"]}) > 1:
+        say("note: tuned and untuned rows are not comparable; `tune` every spec, or give --untuned")
+    files = [Output(csv, comparison.to_csv(report).encode())] if csv else []
+    files += [Output(plot, plots.comparison_plot(report, file_format))] if plot else []
+    with writing(files, force):
+        if as_json:
+            print(json.dumps(report))
+        else:
+            _print_report(report, times)
+    for file in files:
+        say(f"Wrote {file.path}.")
 
 
 def plot_command(
@@ -92,7 +95,6 @@ def plot_command(
 ) -> None:
     """Plot the tuner's choices: the cost by degree, and over (#I, #J) at one degree."""
     from veluforge.design import plots
-    from veluforge.design.outputs import check_outputs, write_output
     from veluforge.design.survey import survey
 
     request = make_request(spec_from(spec), backend, tuning=tuning or True)
@@ -104,8 +106,8 @@ def plot_command(
         say("note: there is no tuning record, so these are the cost model's choices; `tune` makes one")
     if found.skipped:
         say(f"note: too slow to survey: {' '.join(map(str, found.skipped))}")
-    write_output(path, plots.survey_plot(found, file_format), force)
-    print(f"Wrote {path}.")
+    with writing([Output(path, plots.survey_plot(found, file_format))], force):
+        print(f"Wrote {path}.")
 
 
 def _print_report(report: dict[str, Any], times: tuple[str, ...]) -> None:
@@ -113,13 +115,14 @@ def _print_report(report: dict[str, Any], times: tuple[str, ...]) -> None:
     for time in times:
         print(f"\nThe action in {time} time")
         print_table(
-            ("spec", "bits", "key space", "keys", "ticks", "ratio (99% interval)", "verdict"),
+            ("spec", "bits", "key space", "keys", "tuning", "ticks", "ratio (99% interval)", "verdict"),
             [
                 (
                     row["name"],
                     row["prime_bits"],
                     f"{row['key_space']} ({row['rule']})",
                     f"2^{row['key_bits']:.2f}",
+                    "tuned" if row["tuned"] else "untuned",
                     with_quartiles(row["ticks"]),
                     "{:.2f} ({:.2f} to {:.2f})".format(row["ratio"], *row["ratio_interval"]),
                     row["verdict"],

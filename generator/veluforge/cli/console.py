@@ -23,6 +23,7 @@ KeyspaceOption = Annotated[
 TuningOption = Annotated[
     Path | None, typer.Option(help="A tuning record; by default the one that `tune` kept.")
 ]
+UntunedOption = Annotated[bool, typer.Option("--untuned", help="Ignore the record that `tune` kept.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

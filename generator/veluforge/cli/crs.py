@@ -9,9 +9,9 @@ from veluforge.binding.crs import CrsLibrary
 from veluforge.binding.families import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
 from veluforge.errors import InputError
-from veluforge.files import write_atomically
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, make_request
+from veluforge.outputs import Output, writing
 from veluforge.spec import Spec
 
 
@@ -27,15 +27,10 @@ def tables_command(
     lib = open_library(cached_library(make_request(_crs_spec(spec), backend, keyspace)))
     assert isinstance(lib, CrsLibrary)
     tables = lib.make_tables()
-    if output:
-        try:
-            output.mkdir(parents=True, exist_ok=True)
-            for degree, table in tables.items():
-                write_atomically(output / f"{degree}.table", table)
-        except OSError as error:
-            raise InputError(f"cannot write the tables to {output}: {error.strerror}") from None
+    files = [Output(output / f"{degree}.table", table) for degree, table in tables.items()] if output else []
     size, where = sum(map(len, tables.values())), f"in {output}" if output else "ready"
-    print(f"The {len(tables)} tables of {lib.name} are {where}: {size:,} bytes.")
+    with writing(files, force=True):
+        print(f"The {len(tables)} tables of {lib.name} are {where}: {size:,} bytes.")
 
 
 def bounds_command(

@@ -64,7 +64,8 @@ def _content(argument: str, what: str) -> bytes:
     except OSError as error:
         if len(hex_digits(argument) or "") >= 2 * _UNAMBIGUOUS_BYTES:
             raise InputError(f"give the {what} as a file, or as - for standard input") from None
-        raise InputError(f"cannot read the {what} from {argument}: {error.strerror}") from None
+        source = "standard input" if argument == "-" else argument
+        raise InputError(f"cannot read the {what} from {source}: {error.strerror}") from None
     if len(content) > _LARGEST_FILE_BYTES:
         raise InvalidKeyError(f"{argument} is far too long for a {what}")
     return content

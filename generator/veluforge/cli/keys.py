@@ -12,8 +12,8 @@ from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from
 from veluforge.cli.key_files import read_key
+from veluforge.cli.key_outputs import Key, check_key_paths, write_keys
 from veluforge.cli.known_answers import vectors_command
-from veluforge.cli.outputs import check_outputs, write_key
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request
@@ -46,11 +46,11 @@ def keygen_command(
     """Make a key pair: save the private key, and save or print the public key."""
     if str(private) == "-":
         raise InputError("the private key needs a file, so that only its owner can read it; name one")
-    check_outputs([private, public], force, (seed,) if seed else ())
+    check_key_paths([private, public], force, (seed,) if seed else ())
     lib = _library(spec, backend, keyspace, seed)
     private_key, public_key = lib.keygen(None if seed is None else read_key(seed, "seed", SEED_BYTES))
-    write_key(private, private_key, raw=raw, force=force, secret=True)
-    write_key(public, public_key, raw=raw, force=force, secret=False)
+    keys = Key(private, private_key, is_secret=True), Key(public, public_key, is_secret=False)
+    write_keys(*keys, raw=raw, force=force)
 
 
 def pubkey_command(
@@ -63,10 +63,10 @@ def pubkey_command(
     backend: BackendOption = "auto",
 ) -> None:
     """Print the public key of a private key."""
-    check_outputs([output], force, (private,))
+    check_key_paths([output], force, (private,))
     lib = _library(spec, backend, keyspace, private)
     public_key = lib.public_key(read_key(private, "private key", lib.private_key_bytes))
-    write_key(output, public_key, raw=raw, force=force, secret=False)
+    write_keys(Key(output, public_key, is_secret=False), raw=raw, force=force)
 
 
 def derive_command(
@@ -80,11 +80,11 @@ def derive_command(
     backend: BackendOption = "auto",
 ) -> None:
     """Print the secret that a private key shares with another party's public key."""
-    check_outputs([output], force, (private, public))
+    check_key_paths([output], force, (private, public))
     lib = _library(spec, backend, keyspace, private, public)
     public_key = _valid_public_key(lib, public)
     secret = lib.shared_secret(read_key(private, "private key", lib.private_key_bytes), public_key)
-    write_key(output, secret, raw=raw, force=force, secret=True)
+    write_keys(Key(output, secret, is_secret=True), raw=raw, force=force)
 
 
 def validate_command(
@@ -118,7 +118,7 @@ def convert_command(
     """Convert CIRCL's private keys, or public keys in Castryck and Decru's curve model."""
     if (source is None) == (target is None):
         raise InputError("give one of --from and --to")
-    check_outputs([output], force, (key,))
+    check_key_paths([output], force, (key,))
     lib = _library(spec, backend, keyspace, key)
     if source is Form.CIRCL:
         converted = lib.from_circl(read_key(key, "CIRCL key", circl.KEY_BYTES))
@@ -133,7 +133,7 @@ def convert_command(
     else:
         b = lib.to_castryck_decru(lib.decode_public_key(_valid_public_key(lib, key)))
         converted = b.to_bytes(lib.public_key_bytes, "big")
-    write_key(output, converted, raw=raw, force=force, secret=Form.CIRCL in (source, target))
+    write_keys(Key(output, converted, is_secret=Form.CIRCL in (source, target)), raw=raw, force=force)
 
 
 def _valid_public_key(lib: Library, argument: str) -> bytes:

@@ -8,10 +8,9 @@ import typer
 
 from veluforge.binding.families import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, say, spec_from
-from veluforge.cli.outputs import check_outputs, write_output
-from veluforge.errors import InputError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request
+from veluforge.outputs import Output, check_outputs, writing
 
 
 def vectors_command(
@@ -28,15 +27,11 @@ def vectors_command(
 
     request = make_request(spec_from(spec), backend, keyspace)
     maker = VectorMaker(open_library(cached_library(request)), request.spec.trace, seed, count)
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        for kind in maker.kinds():
-            say(f"{request.spec.name}: {kind}")
-            path = output / f"{kind}-{request.spec.name}.json"
-            content = (json.dumps(maker.document(kind), indent=1) + "\n").encode()
-            if not (path.is_file() and path.read_bytes() == content):
-                check_outputs([path], force)
-                write_output(path, content, force=force)
-            print(path)
-    except OSError as error:
-        raise InputError(f"cannot write to {output}: {error.strerror}") from None
+    paths = {kind: output / f"{kind}-{request.spec.name}.json" for kind in maker.kinds()}
+    check_outputs(paths.values(), force=True)
+    files = []
+    for kind, path in paths.items():
+        say(f"{request.spec.name}: {kind}")
+        files.append(Output(path, (json.dumps(maker.document(kind), indent=1) + "\n").encode()))
+    with writing(files, force):
+        print(*paths.values(), sep="\n")

@@ -9,6 +9,7 @@ import typer
 from veluforge.cli.console import BackendOption, JsonOption, SpecArgument, print_table, say, spec_from
 from veluforge.library.request import Request
 from veluforge.library.toolchain import choose_backend
+from veluforge.outputs import Output, check_outputs, writing
 
 if TYPE_CHECKING:
     from veluforge.parameters import Parameters
@@ -53,7 +54,6 @@ def optimise_command(
     """Find the bounds or batches of least expected cost for a number of keys, and write them as a spec."""
     from veluforge.design import optimiser
     from veluforge.design.actions import counted_cost
-    from veluforge.design.outputs import check_outputs, write_output
     from veluforge.design.rules import RULES
     from veluforge.parameters import derive
 
@@ -66,7 +66,6 @@ def optimise_command(
     space = optimiser.optimise(parameters, goal, backend)
     note_collisions(parameters, goal.bits)
     result = optimiser.spec_with(parameters, space, name)
-    write_output(path, result.to_toml().encode(), force)
 
     found, *given = (
         {
@@ -83,10 +82,11 @@ def optimise_command(
         mean, error = counted_cost(Request(result, backend), time, _COUNTED_RUNS)
         predicted = optimiser.expected_cost(parameters, space, time, "mults", backend)
         report["counted"] = {"mean": mean, "standard_error": error, "predicted": predicted}
-    if as_json:
-        print(json.dumps(report))
-    else:
-        _print_report(report)
+    with writing([Output(path, result.to_toml().encode())], force):
+        if as_json:
+            print(json.dumps(report))
+        else:
+            _print_report(report)
 
 
 def note_collisions(parameters: "Parameters", bits: float) -> None:

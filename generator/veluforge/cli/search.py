@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ from veluforge.cli.console import BackendOption, JsonOption, print_table, say
 from veluforge.cli.optimise import UNITS, ForceOption, MetricOption, RuleOption, TimeOption
 from veluforge.errors import InputError
 from veluforge.library.toolchain import choose_backend
+from veluforge.outputs import Output, check_outputs, writing
 from veluforge.spec.wording import quoted
 
 _MOST_CANDIDATES = 10_000
@@ -50,7 +51,6 @@ def search_command(
 ) -> None:
     """Find primes for a size, family and number of keys, and write the cheapest as specs."""
     from veluforge.design import optimiser, search, workers
-    from veluforge.design.outputs import check_outputs, write_output
     from veluforge.parameters import derive
     from veluforge.timing.machine import available_cores
 
@@ -76,10 +76,10 @@ def search_command(
         say("Interrupted. The same command carries on from here.")
         raise
 
-    rows = []
+    rows, files = [], []
     for cost, spec in found:
-        parameters, path, content = derive(spec), folder / f"{spec.name}.toml", spec.to_toml().encode()
-        write_output(path, content, force)
+        parameters, path = derive(spec), folder / f"{spec.name}.toml"
+        files.append(Output(path, spec.to_toml().encode()))
         rows.append(
             {
                 "path": str(path),
@@ -91,9 +91,14 @@ def search_command(
                 "cost": cost,
             }
         )
-    if as_json:
-        print(json.dumps({"time": time, "metric": metric, "primes": rows}))
-        return
+    with writing(files, force):
+        if as_json:
+            print(json.dumps({"time": time, "metric": metric, "primes": rows}))
+        else:
+            _print_rows(rows, time, metric)
+
+
+def _print_rows(rows: list[dict[str, Any]], time: str, metric: str) -> None:
     print_table(
         ("spec", "twos", "degrees", "largest", "keys", f"{UNITS[metric]}, {time} time"),
         [

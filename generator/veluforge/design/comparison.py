@@ -14,7 +14,7 @@ from veluforge.design.actions import action_workload
 from veluforge.design.rules import RULES
 from veluforge.errors import InputError
 from veluforge.library.cache import cached_library
-from veluforge.library.request import make_request
+from veluforge.library.request import Request, make_request
 from veluforge.parameters import KeySpace, Parameters
 from veluforge.timing.machine import describe_machine
 from veluforge.timing.sampling import Samples, interleave
@@ -36,7 +36,7 @@ _CSV_COLUMNS = ("time", "name", "source", "prime_bits", "backend", "key_space", 
 @dataclass(frozen=True)
 class _Entrant:
     parameters: Parameters
-    backend: str
+    request: Request
     native: Native
     spaces: dict[str, KeySpace]  # by time
 
@@ -54,13 +54,16 @@ def compare(
     backend: str,
     seconds: float,
     progress: Callable[[str], None],
+    tuning: bool = True,
 ) -> Row:
     optimiser.check_choice("choice of key spaces", key_spaces, KEY_SPACE_CHOICES)
     if not 0 < seconds < math.inf:
         raise InputError(f"--seconds is {seconds:g}; it must be a positive number")
     goals = [optimiser.make_goal(bits, time, metric="cycles") for time in times]
     entrants = {
-        label: _prepare(parameters, goals, key_spaces, backend, progress)
+        label: _prepare(
+            parameters, goals, key_spaces, make_request(parameters.spec, backend, tuning=tuning), progress
+        )
         for label, parameters in zip(_labels(candidates), candidates, strict=True)
     }
     rows = []
@@ -109,14 +112,15 @@ def to_csv(report: Row) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     figures = ("median_ticks", "lower_quartile", "upper_quartile", "ratio", "ratio_low", "ratio_high")
-    writer.writerow([*_CSV_COLUMNS, *figures, "verdict"])
+    writer.writerow([*_CSV_COLUMNS, *figures, "verdict", "tuned"])
     for row in report["rows"]:
         cells = [
             *(row[column] for column in _CSV_COLUMNS),
             row["ticks"]["median"],
             *row["ticks"]["quartiles"],
         ]
-        writer.writerow(map(_as_text, [*cells, row["ratio"], *row["ratio_interval"], row["verdict"]]))
+        cells += [row["ratio"], *row["ratio_interval"], row["verdict"], row["tuned"]]
+        writer.writerow(map(_as_text, cells))
     return text.getvalue()
 
 
@@ -137,10 +141,10 @@ def _prepare(
     parameters: Parameters,
     goals: Sequence[optimiser.Goal],
     key_spaces: str,
-    backend: str,
+    request: Request,
     progress: Callable[[str], None],
 ) -> _Entrant:
-    request, spaces = make_request(parameters.spec, backend), {}
+    spaces = {}
     for goal in goals:
         if space := _given_space(parameters, goal, key_spaces):
             if goal.time == "constant" and space != parameters.key_spaces[0]:
@@ -153,7 +157,7 @@ def _prepare(
                 request = replace(request, spec=optimiser.spec_with(parameters, space, parameters.name))
         spaces[goal.time] = space
     folder = cached_library(request, lambda stage: progress(f"{parameters.name}: {stage}"))
-    return _Entrant(parameters, request.backend, Native(folder), spaces)
+    return _Entrant(parameters, request, Native(folder), spaces)
 
 
 def _given_space(parameters: Parameters, goal: optimiser.Goal, key_spaces: str) -> KeySpace | None:
@@ -172,7 +176,8 @@ def _describe(label: str, entrant: _Entrant, time: str) -> Row:
         "name": label,
         "source": entrant.parameters.spec.source,
         "prime_bits": entrant.parameters.bits,
-        "backend": entrant.backend,
+        "backend": entrant.request.backend,
+        "tuned": entrant.request.record is not None,
         "key_space": space.name,
         "rule": space.rule,
         "key_bits": space.bits,

@@ -63,7 +63,11 @@ def _draw_bars(axes: "Axes", rows: list[Row], machine: dict[str, Any]) -> None:
         axes.annotate(
             f"{median:.3g} ms, {verdict}", (upper, place), (6, 0), textcoords="offset points", va="center"
         )
-    labels = [f"{row['name']}\n{row['prime_bits']} bits; {row['rule']}, {row['key_space']}" for row in rows]
+    labels = [
+        f"{row['name']}{' (tuned)' * row['tuned']}\n"
+        f"{row['prime_bits']} bits; {row['rule']}, {row['key_space']}"
+        for row in rows
+    ]
     axes.set_yticks(range(len(rows)), labels)
     axes.invert_yaxis()
     axes.set_xlim(0, 1.4 * scale * max(row["ticks"]["quartiles"][1] for row in rows))

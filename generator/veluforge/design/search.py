@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veluforge.design import optimiser
-from veluforge.design.outputs import check_outputs, write_output
 from veluforge.design.primes import draw_prime
 from veluforge.design.rules import batches_of, key_space_spec
 from veluforge.design.workers import Workers
 from veluforge.errors import InputError
+from veluforge.outputs import Output, check_outputs, write_outputs
 from veluforge.parameters import derive
 from veluforge.spec import Spec
 from veluforge.spec.document import parse_toml, spec_from_table
@@ -132,7 +132,8 @@ class Checkpoint:
         self._save()
 
     def _save(self) -> None:
-        write_output(self._path, json.dumps({**self._heading, "results": self._rows}).encode(), force=True)
+        content = json.dumps({**self._heading, "results": self._rows}).encode()
+        write_outputs([Output(self._path, content)], force=True)
 
     def _load(self, content: bytes) -> None:
         way_out = "delete it, or choose another with --checkpoint or -o"

@@ -1,7 +1,6 @@
 """From a request to a compiled, proved and self-tested library in its folder."""
 
 import hashlib
-import tempfile
 import warnings
 from pathlib import Path
 
@@ -9,34 +8,39 @@ from filelock import FileLock
 
 from veluforge.errors import CheckError, InputError
 from veluforge.library import toolchain
+from veluforge.library.freshness import RECORD_NAME
 from veluforge.library.generation import Progress, generate
 from veluforge.library.install import check_destination, install
 from veluforge.library.manifest import FILE_NAME, Manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.report import REPORT_NAME, report_text
 from veluforge.library.request import FLAVOURS, Request
+from veluforge.library.staging import staging
 from veluforge.library.targets import CrossTools, cross_tools
-from veluforge.resources import cache_directory
+from veluforge.resources import writing_to_cache
 
 
 def build(request: Request, directory: Path, progress: Progress = lambda _: None) -> Manifest:
     """Nothing in `directory` changes until the new library has passed its checks."""
     target = request.target
     tools = cross_tools(target, request.backend) if target else CrossTools(toolchain.compiler(), [])
+    toolchain.check_settings(tools.compiler)
+    lock = _lock(directory)
     files, manifest = generate(request, progress)
     try:
-        check_destination(directory, manifest)
+        previous = check_destination(directory, manifest)
         directory.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".veluforge-", dir=directory) as name:
-            staged = Path(name)
+        with staging(directory) as staged:
             for path, content in {**files, FILE_NAME: manifest.to_bytes()}.items():
                 (staged / path).parent.mkdir(parents=True, exist_ok=True)
                 (staged / path).write_bytes(content)
             _compile_and_check(staged, request, manifest, tools, progress)
-            with _lock(directory):
+            with lock:
                 edited = install(staged, directory, manifest)
     except OSError as error:
         raise InputError(f"cannot write the library to {directory}: {error.strerror}") from None
+    if previous and not request.record and any(Path(name).name == RECORD_NAME for name in previous.sources):
+        warnings.warn(f"the library in {directory} was tuned, and now is not", stacklevel=2)
     for kept in edited:
         warnings.warn(f"a generated file had been edited; that version is now {kept}", stacklevel=2)
     return manifest
@@ -68,6 +72,8 @@ def _compile_and_check(
 
 
 def _lock(directory: Path) -> FileLock:
-    locks = cache_directory() / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
-    return FileLock(locks / hashlib.sha256(bytes(directory.resolve())).hexdigest()[:32])
+    """Taken once here, so that a cache that cannot be written is found before the work."""
+    with writing_to_cache("locks") as locks:
+        lock = FileLock(locks / hashlib.sha256(bytes(directory.resolve())).hexdigest()[:32])
+        with lock:
+            return lock

@@ -4,13 +4,13 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from veluforge.errors import InputError
 from veluforge.library.request import Request
-from veluforge.resources import PACKAGE, RUNTIME, TEMPLATES, cache_directory
+from veluforge.resources import PACKAGE, RUNTIME, TEMPLATES, cache_directory, writing_to_cache
 
 _SEAL = "seal"
 _BUILD_SETTINGS = ("CC", "CFLAGS", "LDFLAGS", "OPENMP")
@@ -28,19 +28,18 @@ def cached_library(request: Request, progress: Callable[[str], None] = lambda _:
 
     from veluforge.library.build import build
 
-    try:
-        directory.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{directory}.lock"):
-            if not is_whole(directory):
-                shutil.rmtree(directory, ignore_errors=True)
-                build(request, directory, progress)
-                (directory / _SEAL).write_text(_seal(directory))
-    except OSError as error:
-        raise InputError(
-            f"cannot write to the cache {cache_directory()}: {error.strerror}; "
-            "set VELUFORGE_CACHE to another folder"
-        ) from None
+    with writing_to_cache("libraries"), FileLock(f"{directory}.lock"):
+        if not is_whole(directory):
+            shutil.rmtree(directory, ignore_errors=True)
+            build(request, directory, progress)
+            (directory / _SEAL).write_text(_seal(directory))
     return directory
+
+
+def is_entry(path: Path) -> bool:
+    """Whether `cached_library` made this folder or lock, and not the user whose folder the cache is."""
+    sealed = (path / _SEAL).is_file() and (path / "manifest.json").is_file()
+    return sealed or bool(re.fullmatch(r"[\w-]+-[0-9a-f]{20}(\.lock)?", path.name))
 
 
 def is_whole(directory: Path) -> bool:

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from veluforge.errors import InputError
+from veluforge.files import spare_name, undoable_moves
 from veluforge.library.manifest import FILE_NAME, Manifest, read_manifest
+from veluforge.signals import signals_deferred
 
 
 def digest(content: bytes) -> str:
@@ -33,47 +33,41 @@ def check_destination(directory: Path, manifest: Manifest) -> Manifest | None:
 
 
 def install(staged: Path, directory: Path, manifest: Manifest) -> list[Path]:
-    """Returns where it put aside the generated files that someone had edited."""
+    """All of it or nothing. Returns where it put aside the generated files that someone had edited."""
     previous = check_destination(directory, manifest)
-    names = [name for name in (*manifest.sources, *manifest.products) if (staged / name).exists()]
-    with _signals_deferred():
-        kept = _clear_away(directory, previous, manifest, names) if previous else []
-        for name in (*names, FILE_NAME):
-            (directory / name).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(staged / name, directory / name)
-    return kept
-
-
-def _clear_away(directory: Path, previous: Manifest, manifest: Manifest, coming: list[str]) -> list[Path]:
-    """Puts edited files aside, and removes those that nothing replaces and the folders left empty."""
-    kept = []
-    for name in (*previous.sources, *previous.products):
-        path = directory / name
-        if not path.is_file() or not path.resolve().is_relative_to(directory.resolve()):
-            continue
-        if name in previous.sources and not (_holds(path, previous, name) or _holds(path, manifest, name)):
-            kept.append(_put_aside(path))
-        elif name not in coming:
-            path.unlink()
-            with suppress(OSError):
+    old = [*previous.sources, *previous.products] if previous else []
+    old = [name for name in old if _is_file_within(directory / name, directory)]
+    edited = {
+        name: _free_name(directory / name)
+        for name in old
+        if previous
+        and name in previous.sources
+        and not any(_holds(directory / name, owner, name) for owner in (previous, manifest))
+    }
+    new = [name for name in (*manifest.sources, *manifest.products) if (staged / name).exists()]
+    with signals_deferred():
+        with undoable_moves() as move:
+            for name in dict.fromkeys([*old, *new, FILE_NAME]):
+                if os.path.lexists(directory / name):
+                    move(directory / name, edited.get(name) or spare_name(staged / FILE_NAME))
+                if name in (*new, FILE_NAME):
+                    (directory / name).parent.mkdir(parents=True, exist_ok=True)
+                    move(staged / name, directory / name)
+        for name in old:
+            with suppress(OSError):  # only empty folders go
                 for folder in Path(name).parents[:-1]:
                     (directory / folder).rmdir()
-    return kept
+    return list(edited.values())
+
+
+def _is_file_within(path: Path, directory: Path) -> bool:
+    return path.is_file() and path.resolve().is_relative_to(directory.resolve())
 
 
 def _holds(path: Path, manifest: Manifest, name: str) -> bool:
     return path.is_file() and digest(path.read_bytes()) == manifest.sources.get(name)
 
 
-def _put_aside(path: Path) -> Path:
+def _free_name(path: Path) -> Path:
     names = (path.with_name(f"{path.name}.edited{number or ''}") for number in count())
-    return path.rename(next(name for name in names if not os.path.lexists(name)))
-
-
-@contextmanager
-def _signals_deferred() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    return next(name for name in names if not os.path.lexists(name))

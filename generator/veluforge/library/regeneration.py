@@ -18,13 +18,13 @@ from veluforge.spec.catalogue import builtin_named
 class Options:
     """The arguments of `make_request`. One left at its default follows the library that is there."""
 
-    backend: str = "auto"
+    backend: str | None = None
     keyspace: str | None = None
     tuning: Path | bool = True
     target: str | None = None
 
     def request(self, spec: Spec) -> Request:
-        return make_request(spec, self.backend, self.keyspace, self.tuning, target=self.target)
+        return make_request(spec, self.backend or "auto", self.keyspace, self.tuning, target=self.target)
 
 
 def gather_specs(sources: Sequence[str], read: Callable[[str], Spec] = read_spec) -> list[Spec]:
@@ -63,18 +63,26 @@ def check(spec: Spec | None, directory: Path, options: Options) -> list[str]:
     return freshness.staleness(request, manifest)
 
 
-def needed_build(spec: Spec, directory: Path, options: Options) -> tuple[Request, list[str]]:
-    """What the folder should be built from, and the reasons to build it: none if it is up to date."""
+def rebuild_request(spec: Spec, directory: Path, options: Options) -> Request:
+    """What the folder should be built from: the options, and for the rest what it was built from before."""
     if not os.path.lexists(directory / FILE_NAME):
-        return options.request(spec), ["not built yet"]
+        return options.request(spec)
     manifest = read_manifest(directory)
     options = _following(manifest, spec, options)
     request = options.request(spec)
     still_applies = (manifest.p, manifest.backend) == (hex(spec.p), request.backend)
     record = own_record(directory, manifest)
     if options.tuning is True and request.record is None and still_applies and record:
-        request = replace(options, tuning=record).request(spec)
-    return request, (
+        return replace(options, tuning=record).request(spec)
+    return request
+
+
+def reasons_to_build(request: Request, directory: Path) -> list[str]:
+    """None if the folder is up to date."""
+    if not os.path.lexists(directory / FILE_NAME):
+        return ["not built yet"]
+    manifest = read_manifest(directory)
+    return (
         freshness.edits(directory, manifest)
         or freshness.unchecked_products(directory, manifest)
         or freshness.staleness(request, manifest)
@@ -86,7 +94,7 @@ def _following(manifest: Manifest, spec: Spec, options: Options) -> Options:
     kept = next((space.name for space in spec.key_spaces if space.name == earlier), None)
     return replace(
         options,
-        backend=manifest.backend if options.backend == "auto" else options.backend,
+        backend=options.backend or manifest.backend,
         keyspace=options.keyspace or kept,
         target=options.target or manifest.target,
     )

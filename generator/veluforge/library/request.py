@@ -43,6 +43,13 @@ def make_request(
 
     `target` is the triple of another machine, to which this one's records do not apply.
     """
+    for what, value, kinds, expected in (
+        ("backend", backend, str, 'a name, such as "auto"'),
+        ("keyspace", keyspace, str | None, "a name, or None for the first"),
+        ("tuning", tuning, str | os.PathLike | bool, "a record's path, True or False"),
+    ):
+        if not isinstance(value, kinds):
+            raise InputError(f"{what} must be {expected}, not {type(value).__name__}")
     spec = read_spec(source)
     machine = None if target is None else parse_target(target)
     chosen = machine.choose_backend(backend, spec.p) if machine else choose_backend(backend, spec.p)

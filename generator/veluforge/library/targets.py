@@ -86,7 +86,8 @@ def cross_tools(target: Target, backend: str = "portable") -> CrossTools:
     with tempfile.TemporaryDirectory(prefix="veluforge-") as name:
         folder = Path(name)
         (folder / "probe.c").write_text(_PROBE)
-        command = [*compiler, *_flags("CFLAGS"), *_flags("LDFLAGS"), "probe.c", "-o", "probe"]
+        flags = [*toolchain.flags_in("CFLAGS"), *toolchain.flags_in("LDFLAGS")]
+        command = [*compiler, *flags, "probe.c", "-o", "probe"]
         outcome = process.run(command, directory=folder, check=False)
         if outcome.status:
             cause = outcome.stderr.strip().partition("\n")[0]
@@ -104,13 +105,6 @@ def cross_tools(target: Target, backend: str = "portable") -> CrossTools:
 
 def _architecture(processor: str) -> str:
     return _ARCHITECTURES.get(processor, processor)
-
-
-def _flags(variable: str) -> list[str]:
-    try:
-        return shlex.split(os.environ.get(variable, ""))
-    except ValueError as error:
-        raise ToolError(f"{variable} is not a list of flags: {error}") from None
 
 
 def _compiler(target: Target) -> list[str]:

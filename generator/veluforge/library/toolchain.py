@@ -3,7 +3,9 @@
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from veluforge import process
@@ -17,6 +19,8 @@ MODEL_BACKEND = "ifma-model"
 MOST_ASSEMBLY_LIMBS = 144
 
 _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
+# Meant for another make, they could make ours skip its work or its self-test.
+_FOREIGN_MAKE_SETTINGS = ("MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS", "MAKEFILES", "MAKEOVERRIDES", "RUN")
 
 
 def choose_backend(wanted: str, p: int, lacks: Mapping[str, str | None] | None = None) -> str:
@@ -61,6 +65,38 @@ def compiler_version() -> str:
     return process.run([*compiler(), "--version"]).stdout.partition("\n")[0].strip()
 
 
+def flags_in(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""))
+    except ValueError as error:
+        raise ToolError(f"{variable} is not a list of flags: {error}") from None
+
+
+def check_settings(command: Sequence[str]) -> None:
+    """Names the variable whose flags the compiler refuses, before any work is done."""
+    if not (openmp := os.environ.get("OPENMP", "").strip() or "-").startswith("-"):
+        raise ToolError(
+            f"OPENMP is {quoted(openmp)}; it takes the compiler's flag, as in OPENMP=-fopenmp, "
+            "or nothing for no threads"
+        )
+    given = {name: flags for name in ("CFLAGS", "LDFLAGS", "OPENMP") if (flags := flags_in(name))}
+    if not given or not (complaint := _complaint(command, [*chain(*given.values())])):
+        return
+    if _complaint(command, []):
+        raise ToolError(f"the compiler {command[0]} cannot make a library ({complaint})")
+    blamed = [name for name in given if _complaint(command, given[name])] or list(given)
+    raise ToolError(f"the compiler refuses the flags in {' and '.join(blamed)} ({complaint})")
+
+
+def _complaint(command: Sequence[str], flags: Sequence[str]) -> str | None:
+    """Why an empty library cannot be made with these flags."""
+    with tempfile.TemporaryDirectory(prefix="veluforge-") as name:
+        Path(name, "probe.c").write_text("typedef int nothing;\n")
+        probe = [*command, "-shared", "-fPIC", "probe.c", *flags, "-w", "-o", "probe.so"]
+        outcome = process.run(probe, directory=Path(name), check=False)
+    return outcome.stderr.strip().partition("\n")[0] or "it failed" if outcome.status else None
+
+
 def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bool = True) -> process.Outcome:
     if not (program := shutil.which("gmake") or shutil.which("make")):
         raise ToolError(f"make was not found; install GNU make ({_INSTALL})")
@@ -69,7 +105,6 @@ def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bo
     return process.run(
         [program, "-s", f"-j{os.cpu_count() or 1}", *settings, *targets],
         directory=directory,
-        # Those of a make that started us must not reach this one.
-        environment={"MAKEFLAGS": "", "MFLAGS": ""},
+        environment=dict.fromkeys(_FOREIGN_MAKE_SETTINGS, ""),
         check=check,
     )

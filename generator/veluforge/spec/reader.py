@@ -39,7 +39,10 @@ def read_spec(source: str | int | os.PathLike[str] | Spec) -> Spec:
     if source == "-":
         if sys.stdin is None:
             raise SpecError("standard input is closed; give a name, a file or an expression")
-        return _read_bytes(sys.stdin.buffer.read(limits.TEXT_BYTES + 1))
+        try:
+            return _read_bytes(sys.stdin.buffer.read(limits.TEXT_BYTES + 1))
+        except OSError as error:
+            raise SpecError(f"cannot read the spec from standard input: {error.strerror}") from None
     if len(source) > limits.TEXT_BYTES:
         raise SpecError(f"the spec has {len(source)} characters; the limit is {limits.TEXT_BYTES}")
     if builtin := builtin_named(source):

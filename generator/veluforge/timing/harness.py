@@ -5,18 +5,17 @@ import functools
 import hashlib
 import itertools
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from veluforge import process
 from veluforge.binding.native import require
 from veluforge.cpu import host_cpu
-from veluforge.errors import InputError, ToolError
+from veluforge.errors import ToolError
 from veluforge.library import toolchain
-from veluforge.resources import cache_directory
+from veluforge.library.staging import staging
+from veluforge.resources import cache_directory, writing_to_cache
 from veluforge.sources.jinja import render
 
 # Does its work this many times, and returns the ticks that all of it took.
@@ -120,20 +119,13 @@ def compiled(files: Mapping[str, str]) -> ctypes.CDLL:
     command = [*toolchain.compiler(), "-std=c11", "-O2", "-fPIC", "-shared", "-pthread"]
     key = hashlib.sha256(repr((command, host_cpu().architecture, files)).encode()).hexdigest()[:20]
     path = cache_directory() / "timing" / f"{key}.so"
-    try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                for name, text in files.items():
-                    Path(folder, name).write_text(text)
-                units = [name for name in files if not name.endswith(".h")]
-                process.run([*command, *units, "-o", path.name], directory=Path(folder))
-                os.replace(Path(folder, path.name), path)
-    except OSError as error:
-        raise InputError(
-            f"cannot write to the cache {cache_directory()}: {error.strerror}; "
-            "set VELUFORGE_CACHE to another folder"
-        ) from None
+    if not os.path.exists(path):
+        with writing_to_cache("timing") as parent, staging(parent) as folder:
+            for name, text in files.items():
+                (folder / name).write_text(text)
+            units = [name for name in files if not name.endswith(".h")]
+            process.run([*command, *units, "-o", path.name], directory=folder)
+            os.replace(folder / path.name, path)
     try:
         return ctypes.CDLL(str(path))
     except OSError as error:

@@ -1,8 +1,10 @@
 """A record's file, and the checkpoint beside it: a record that holds what has been measured so far."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from veluforge.errors import InputError
@@ -14,8 +16,10 @@ class Store:
     def __init__(self, path: Path, blank: Record) -> None:
         """`blank` has the circumstances of this run, and no results."""
         self.path = path
-        self.checkpoint = path.parent / f"{path.name}.partial"
         self._blank = blank
+        # A file that this run could not have written is someone else's, whatever its name.
+        names = (path.parent / f"{path.name}.partial{number or ''}" for number in count())
+        self.checkpoint = next(name for name in names if not os.path.lexists(name) or self._resumable(name))
 
     def refuse_foreign_file(self) -> None:
         with self._writing():
@@ -26,14 +30,12 @@ class Store:
 
     def resume(self) -> Record:
         """What an interrupted run in the same circumstances had measured."""
-        saved = _read(self.checkpoint)
-        if (
-            saved
-            and _circumstances(saved) == _circumstances(self._blank)
-            and saved.threads == self._blank.threads
-        ):
-            return saved
-        return self._blank
+        return self._resumable(self.checkpoint) or self._blank
+
+    def _resumable(self, path: Path) -> Record | None:
+        saved, blank = _read(path), self._blank
+        fits = saved and (_circumstances(saved), saved.threads) == (_circumstances(blank), blank.threads)
+        return saved if fits else None
 
     def save(self, partial: Record) -> None:
         with self._writing():
@@ -62,7 +64,7 @@ class Store:
 
 def _read(path: Path) -> Record | None:
     try:
-        return parse_record(path.read_bytes())
+        return parse_record(path.read_bytes()) if path.is_file() else None
     except (OSError, InputError):
         return None
 

@@ -16,7 +16,7 @@ from veluforge.timing.harness import Calls, Workload, in_turn
 
 _INSTALL = "HIGHCTIDH_PORTABLE=0 pip install --force-reinstall --no-cache-dir --no-binary highctidh highctidh"
 _PRIVATE_KEY_BYTES = {512: 74, 1024: 130, 2048: 231}
-_KEY_PAIRS = {512: 8, 1024: 2, 2048: 2}
+_KEY_PAIRS = 8
 # Compilers do not emit adox, and the assembly's multiplication has dozens.
 _ADOX = re.compile(rb"\xf3[\x48-\x4f]\x0f\x38\xf6")
 _LEAST_ADOX = 16
@@ -56,7 +56,7 @@ class Highctidh:
     def keys(self) -> list[tuple[bytes, bytes]]:
         """Fresh private keys, each with another party's public key."""
         privates = []
-        for _ in range(_KEY_PAIRS[self._size]):
+        for _ in range(_KEY_PAIRS):
             private = ctypes.create_string_buffer(_PRIVATE_KEY_BYTES[self._size])
             self._function("csidh_private")(private)
             privates.append(private.raw)

@@ -87,7 +87,7 @@ def _exchange(setting: Setting, bits: int) -> Row:
     if any(ours.library.shared_secret(*pair) != peer.shared_secret(*pair) for pair in peer.keys):
         raise CheckError(f"our shared secret at {spec} differs from highctidh's")
     job = shared_secrets_of(peer.keys)
-    samples = setting.measure({"ours": job(ours), "peer": peer.exchange()})
+    samples = setting.measure({"ours": job(ours), "peer": peer.exchange()}, least_rounds=2 * len(peer.keys))
     what, counts = f"constant-time exchange, {spec}", setting.count(spec, job)
     return speed_up(what, samples["ours"], "highctidh", samples["peer"], _EXCHANGE_GOALS[bits], counts)
 

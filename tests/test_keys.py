@@ -213,3 +213,9 @@ def test_padded_chains_survive_points_of_small_order(tmp_path):
     includes = ["-iquote", lib.directory, "-iquote", lib.directory / "src"]
     programs.run([programs.any_compiler(), *includes, *sources], tmp_path)
     assert int(programs.run([tmp_path / "a.out"]).stdout) > 0
+
+
+def test_the_start_curve_is_a_valid_key_that_gives_back_ones_own():
+    lib = library("toy-csidh-64")
+    private, public = lib.keygen(bytes(32))
+    assert lib.shared_secret(private, bytes(lib.public_key_bytes)) == public

@@ -100,7 +100,7 @@ def test_fiat_kernels_say_what_their_proof_covers():
     findings = {found.subject: found for found in verify_folder(library(NAME, "fiat").directory)}
     assert not with_status(findings.values(), "failed")
     assert findings["kernel_mul"].status == "tested"
-    assert "covers the JSON" in findings["kernel_mul"].detail
+    assert "covers its internal program, not its JSON" in findings["kernel_mul"].detail
     assert "Fiat" not in findings["kernel_acc_add"].detail
 
 

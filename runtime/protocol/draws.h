@@ -1,4 +1,4 @@
-/* Uniform draws from a SHAKE256 stream, by rejection. Time does not depend on what is drawn. */
+/* Unbiased draws from a SHAKE256 stream, by rejection. Time does not depend on the draws that are kept. */
 #ifndef VELUFORGE_PROTOCOL_DRAWS_H
 #define VELUFORGE_PROTOCOL_DRAWS_H
 

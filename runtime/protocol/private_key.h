@@ -1,4 +1,4 @@
-/* Private keys: their bytes, their key space and uniform sampling. Constant time. */
+/* Private keys: their bytes, their key space and unbiased sampling. Constant time. */
 #ifndef VELUFORGE_PROTOCOL_PRIVATE_KEY_H
 #define VELUFORGE_PROTOCOL_PRIVATE_KEY_H
 

@@ -44,7 +44,7 @@ class Keys(Actions):
         return 8 * self._with_action().limbs
 
     def keygen(self, seed: Bytes | None = None, threads: SupportsIndex = 1) -> tuple[bytes, bytes]:
-        """A uniform private key and its public key. The same 32-byte seed always gives the same pair."""
+        """A private key, expanded from a 32-byte seed, and its public key. A seed always gives one pair."""
         native = self._with_action()
         private, public = map(ctypes.create_string_buffer, (self.private_key_bytes, self.public_key_bytes))
         if seed is None:

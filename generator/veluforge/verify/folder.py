@@ -26,7 +26,7 @@ Progress = Callable[[str], None]
 Check = Callable[[Subject], str]
 
 _FIAT_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
-_FIAT_SCOPE = "Fiat-Crypto's proof covers the JSON that its C is printed from, not that C or the machine code"
+_FIAT_SCOPE = "Fiat-Crypto's proof covers its internal program, not its JSON, our C or the machine code"
 
 
 def verify_folder(

@@ -23,7 +23,7 @@ test-full: .venv/development
 	$(BIN)/pytest -n auto --dist worksteal -m ''
 
 test-manual: .venv/development
-	$(BIN)/pytest -n auto --dist worksteal -m slow tests/test_manual.py
+	$(BIN)/pytest -n auto --dist worksteal -m slow tests/docs/test_manual.py
 
 lint: .venv/development
 	$(BIN)/ruff check .

@@ -8,8 +8,8 @@ from typing import Any
 
 from bench.rows import UnavailableError
 from veluforge.errors import CheckError
-from veluforge.programs.limbs import limb_count
-from veluforge.timing.harness import Calls
+from veluforge.limbs import limb_count
+from veluforge.measure.harness import Calls
 
 
 def gmp(p: int, *, squaring: bool) -> tuple[str, Calls]:

@@ -6,7 +6,7 @@ from bench.setting import Setting
 from veluforge import process
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
-from veluforge.timing.machine import available_cores
+from veluforge.measure.machine import available_cores
 
 # A library, or a call that fills the cache and can be pickled.
 Need = Request | Callable[[], object]

@@ -13,7 +13,7 @@ from bench.setting import Job, Setting, opened
 from veluforge import process
 from veluforge.library.build import build as build_library
 from veluforge.library.request import make_request
-from veluforge.timing.sampling import Samples
+from veluforge.measure.sampling import Samples
 
 _LOADS = 11
 

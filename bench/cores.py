@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from veluforge.timing.machine import available_cores
+from veluforge.measure.machine import available_cores
 
 _TIMES = Path("/proc/stat")
 # OpenMP's threads spin for a while after their work.

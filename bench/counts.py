@@ -17,9 +17,9 @@ from veluforge.binding.native import Context
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
+from veluforge.measure.harness import Calls, Workload
+from veluforge.measure.workloads import IsogenyRig
 from veluforge.status import SupersingularityTest
-from veluforge.timing.harness import Calls, Workload
-from veluforge.timing.workloads import IsogenyRig
 
 # By work, then by operation.
 Table = Mapping[str, Mapping[str, int]]

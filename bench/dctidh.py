@@ -9,9 +9,9 @@ from bench.setting import Job, Ours, Setting
 from veluforge.binding.library import Library
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
-from veluforge.timing.harness import Workload, python_calls, ticks_per_second
-from veluforge.timing.machine import describe_machine
-from veluforge.timing.wording import machine_line
+from veluforge.measure.harness import Workload, python_calls, ticks_per_second
+from veluforge.measure.machine import describe_machine
+from veluforge.measure.wording import machine_line
 
 # The search for a point seed takes a geometric number of tries, so making keys is averaged over several.
 _NEW_KEYS = 16

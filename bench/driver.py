@@ -20,7 +20,7 @@ from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
 from veluforge.library.request import make_request
-from veluforge.timing.machine import describe_machine
+from veluforge.measure.machine import describe_machine
 
 ROOT = Path(__file__).parent.parent
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bench import bignums
 from bench.rows import Row, UnavailableError, at_least, speed_up
 from bench.setting import Job, Setting
-from veluforge.timing.workloads import field_operation
+from veluforge.measure.workloads import field_operation
 
 _NAMES = {"mul": "multiplication", "sqr": "squaring", "inv": "inversion"}
 _GOALS = {(512, "mul"): 1.15, (512, "sqr"): 1.3, (512, "inv"): 5, (1024, "mul"): 1.25}

@@ -12,7 +12,7 @@ from typing import Any
 
 from bench.rows import UnavailableError
 from veluforge.errors import ToolError
-from veluforge.timing.harness import Calls, Workload, in_turn
+from veluforge.measure.harness import Calls, Workload, in_turn
 
 _INSTALL = "HIGHCTIDH_PORTABLE=0 pip install --force-reinstall --no-cache-dir --no-binary highctidh highctidh"
 _PRIVATE_KEY_BYTES = {512: 74, 1024: 130, 2048: 231}

@@ -12,13 +12,13 @@ from bench.setting import Job, Ours, Setting
 from bench.yardstick import PARALLEL_VELU_ISOGENIES, beside_estimate
 from veluforge.binding.fields import FpCodec
 from veluforge.library.generation import plan_request
+from veluforge.measure.counts import Counter
+from veluforge.measure.harness import Workload, python_calls
+from veluforge.measure.sampling import Samples
+from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.costs import tick_costs
 from veluforge.plan.planner import isogeny_model
 from veluforge.plan.steps import Steps
-from veluforge.timing.counts import Counter
-from veluforge.timing.harness import Workload, python_calls
-from veluforge.timing.sampling import Samples
-from veluforge.timing.workloads import IsogenyRig
 from veluforge.tuning import candidates
 from veluforge.tuning.judges import ByTime
 

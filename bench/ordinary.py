@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bench.rows import Row, UnavailableError, speed_up
 from bench.setting import Setting
-from veluforge.bench.ordinary import load_peers, multiple_contest, power_contest
+from veluforge.families.crs.benchmark import load_peers, multiple_contest, power_contest
 
 _CONTESTS = (
     ("X^p modulo a polynomial of degree {}", power_contest, (5, 50, 500)),

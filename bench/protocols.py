@@ -10,8 +10,8 @@ from bench.rows import Row, at_least, at_most, speed_up
 from bench.setting import Job, Ours, Setting
 from bench.yardstick import DCTIDH_ACTION, HELLENBRAND_ACTIONS, beside_estimate, in_yardsticks
 from veluforge.errors import CheckError
-from veluforge.timing.harness import Workload, in_turn, python_calls
-from veluforge.timing.workloads import random_exponents
+from veluforge.measure.harness import Workload, in_turn, python_calls
+from veluforge.measure.workloads import random_exponents
 
 _EXCHANGE_GOALS = {
     512: {"asm": at_least(1.5), "ifma": at_least(2.5)},

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from veluforge.timing.counts import Counts
-from veluforge.timing.sampling import Samples
+from veluforge.measure.counts import Counts
+from veluforge.measure.sampling import Samples
 
 SPEED_UP = "times as fast"
 

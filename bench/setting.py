@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from bench.highctidh import Highctidh
-from veluforge.binding.families import open_library
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native
+from veluforge.binding.opening import open_library
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, make_request
-from veluforge.timing.counts import Counter, Counts
-from veluforge.timing.harness import Workload, by_processor_time
-from veluforge.timing.sampling import Key, Samples, interleave
+from veluforge.measure.counts import Counter, Counts
+from veluforge.measure.harness import Workload, by_processor_time
+from veluforge.measure.sampling import Key, Samples, interleave
 
 _MOST_ROUNDS = 301
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from bench.rows import Row, UnavailableError, at_least, speed_up
 from bench.setting import Setting
+from veluforge.backends.x86.listing import kernel_assembly
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
-from veluforge.programs.limbs import limb_count
-from veluforge.programs.x86 import kernel_assembly
+from veluforge.limbs import limb_count
+from veluforge.measure.harness import Calls, compiled
 from veluforge.spec import read_spec
-from veluforge.timing.harness import Calls, compiled
 
 _PRIMES = ("5*2^248-1", "65*2^376-1", "27*2^500-1", "15*2^1004-1", "51*2^2026-1", "2^255-19", "2^500+55")
 _WITH_GOALS = ("5*2^248-1", "27*2^500-1")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from bench.rows import Goal, Row, speed_up
 from bench.setting import Job, Setting
-from veluforge.timing.sampling import Samples
+from veluforge.measure.sampling import Samples
 
 YARDSTICK = "the yardstick"
 

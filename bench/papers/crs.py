@@ -9,11 +9,11 @@ from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
 from bench.results import Finding, Results
 from bench.setting import Setting, once, opened
-from veluforge.bench.ordinary import multiple_contest, power_contest
-from veluforge.binding.crs import CrsLibrary
+from veluforge.families.crs.benchmark import multiple_contest, power_contest
+from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
-from veluforge.timing.harness import python_calls, ticks_per_second
+from veluforge.measure.harness import python_calls, ticks_per_second
 
 SPEC = "crs-500"
 

@@ -9,10 +9,10 @@ from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
 from bench.results import Finding, Results
 from bench.setting import Ours, Setting, opened
+from veluforge.measure.counts import Counter, Counts
+from veluforge.measure.harness import Workload, python_calls
+from veluforge.measure.wording import short
 from veluforge.parameters import KeySpace, derive
-from veluforge.timing.counts import Counter, Counts
-from veluforge.timing.harness import Workload, python_calls
-from veluforge.timing.wording import short
 
 SPECS = ("csidh-512", "csurf-512", "csurf-511")
 

@@ -9,10 +9,10 @@ from bench.markdown import NOT_MEASURED, ratio, table
 from bench.papers.published import PUBLISHED
 from bench.results import Finding, Results
 from bench.setting import Setting
-from veluforge.bench.subject import Subject
+from veluforge.measure.benchmark.subject import Subject
+from veluforge.measure.wording import short
+from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.steps import Steps
-from veluforge.timing.wording import short
-from veluforge.timing.workloads import IsogenyRig
 
 SPEC = "csidh-512"
 

@@ -7,10 +7,10 @@ from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
 from bench.results import Finding, Results
 from bench.setting import Setting
-from veluforge.bench.prediction import PAPER_SPEED_UPS, predict
-from veluforge.bench.subject import Subject
-from veluforge.timing.wording import short
-from veluforge.timing.workloads import IsogenyRig
+from veluforge.measure.benchmark.prediction import PAPER_SPEED_UPS, predict
+from veluforge.measure.benchmark.subject import Subject
+from veluforge.measure.wording import short
+from veluforge.measure.workloads import IsogenyRig
 
 LARGE_DEGREES, LARGE_PRIME = "p1792", "sqale-9216"
 

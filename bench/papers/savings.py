@@ -10,19 +10,19 @@ from bench.papers.published import PUBLISHED
 from bench.protocols import random_action
 from bench.results import Finding, Results
 from bench.setting import Setting, once, opened
-from veluforge.binding.bsidh import BsidhLibrary
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
+from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
+from veluforge.measure.counts import Counter
+from veluforge.measure.harness import python_calls, ticks_per_second
+from veluforge.measure.wording import short
 from veluforge.parameters import derive
 from veluforge.plan.planner import main_field, odd_degrees
 from veluforge.plan.record import FieldRecord, Record
 from veluforge.plan.steps import Steps
-from veluforge.timing.counts import Counter
-from veluforge.timing.harness import python_calls, ticks_per_second
-from veluforge.timing.wording import short
 
 _ACTIONS = ("csidh-512", "csidh-1024", "csurf-512")
 _BSIDH = "bsidh-256"

@@ -7,11 +7,11 @@ from bench.markdown import table
 from bench.papers.published import PUBLISHED
 from bench.results import Finding, Results
 from bench.setting import Setting
-from veluforge.bench.supersingularity import supersingularity_check
 from veluforge.errors import CheckError
-from veluforge.timing.counts import Counter
-from veluforge.timing.harness import in_turn
-from veluforge.timing.wording import short
+from veluforge.measure.benchmark.supersingularity import supersingularity_check
+from veluforge.measure.counts import Counter
+from veluforge.measure.harness import in_turn
+from veluforge.measure.wording import short
 
 SPEC = "csidh-512"
 

@@ -15,7 +15,7 @@ from bench.results import Finding
 from bench.rows import UnavailableError
 from bench.setting import Job, Ours, Setting
 from veluforge.cpu import host_cpu
-from veluforge.timing.harness import Workload
+from veluforge.measure.harness import Workload
 
 _KEYS = 8
 _LOOPS = ("bare_products", "added_products")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.rows import UnavailableError
-from veluforge.timing.harness import Calls, Workload, compiled
+from veluforge.measure.harness import Calls, Workload, compiled
 
 _PERIOD_NANOSECONDS = 397_000
 _MOST_SAMPLES = 1 << 20

@@ -13,7 +13,7 @@ from bench.profiling.assembly import KERNELS, WIDENING_PRODUCT, routines
 from bench.profiling.probes import sampled_addresses
 from bench.rows import UnavailableError
 from veluforge.binding.native import Native
-from veluforge.timing.harness import Workload
+from veluforge.measure.harness import Workload
 
 PARTS = ("products", "additions", "polynomials", "rest")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.profiling.assembly import KERNELS, WIDENING_PRODUCT
 from bench.setting import opened
 from veluforge.library import toolchain
-from veluforge.timing.harness import Workload
+from veluforge.measure.harness import Workload
 
 # A label, a jump or a return.
 _BLOCK_END = re.compile(r"^([\w.]+:.*|[ \t]+(?:j[a-z]+|retq?)\b.*)$", re.MULTILINE)

@@ -5,11 +5,11 @@ The names here are the Python interface. The modules below are not, and may chan
 
 import os
 
-from veluforge.binding.bsidh import BsidhLibrary
-from veluforge.binding.crs import CrsLibrary
-from veluforge.binding.families import open_library
 from veluforge.binding.library import Library
+from veluforge.binding.opening import open_library
 from veluforge.errors import CheckError, InputError, InvalidKeyError, SpecError, ToolError, VeluforgeError
+from veluforge.families.bsidh.binding import BsidhLibrary
+from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
 from veluforge.library.request import SpecSource, make_request
 

@@ -6,7 +6,7 @@ import re
 
 from veluforge.resources import PACKAGE
 
-RECORDINGS = PACKAGE / "programs" / "fiat" / "recordings"
+RECORDINGS = PACKAGE / "backends" / "fiat" / "recordings"
 RECORDED = sorted(path.name.removesuffix(".json.xz") for path in RECORDINGS.glob("*.json.xz"))
 
 

@@ -8,11 +8,11 @@ from functools import cache
 import pytest
 
 from support.kernels import PREFIX, compile_c, edge_operands, limb_count
+from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.cpu import host_cpu
+from veluforge.emit.tree import render_tree
 from veluforge.parameters import derive
 from veluforge.plan.planner import make_plan
-from veluforge.programs.ifma import ifma_assembly
-from veluforge.sources.tree import render_tree
 from veluforge.spec import read_spec
 
 D = 2**52

@@ -11,9 +11,9 @@ from pathlib import Path
 import gmpy2
 import pytest
 
-from veluforge.programs.divsteps import divsteps_constants
+from veluforge.chains.divsteps import divsteps_constants
+from veluforge.emit.jinja import render
 from veluforge.resources import RUNTIME
-from veluforge.sources.jinja import render
 
 PREFIX = "test"
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wvla", "-Werror"]
@@ -89,7 +89,7 @@ def kernel_sources(p, source):
         arguments = ", ".join(f"x{i}" for i in range(arity))
         parameters = ", ".join(f"uint64_t *x{i}" for i in range(arity))
         shim.append(f"void call_{name}({parameters}) {{ {PREFIX}_kernel_{name}({arguments}); }}")
-    header = render("kernels.h.j2", prefix=PREFIX, limbs=limb_count(p))
+    header = render("core/kernels.h.j2", prefix=PREFIX, limbs=limb_count(p))
     return {"kernels.h": header, "kernels.c": source, "shim.c": "\n".join(shim) + "\n"}
 
 
@@ -101,7 +101,7 @@ def divsteps_sources(p):
 void call_invert(uint64_t *r, uint64_t *a) {{ divsteps_invert(r, a); }}
 int call_legendre(uint64_t *a) {{ return divsteps_legendre(a); }}
 """
-    constants = render("divsteps_constants.h.j2", divsteps=divsteps_constants(p))
+    constants = render("core/divsteps_constants.h.j2", divsteps=divsteps_constants(p))
     return {"divsteps_constants.h": constants, "divsteps.c": unit}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from veluforge.binding.families import open_library
+from veluforge.binding.opening import open_library
 from veluforge.cpu import host_cpu
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, cast
 
 from veluforge.errors import InputError, ToolError
 from veluforge.library.manifest import read_manifest
-from veluforge.programs.limbs import limb_count
+from veluforge.limbs import limb_count
 from veluforge.status import MAX_THREADS, Status
 
 Buffer = ctypes.Array[ctypes.c_uint64]

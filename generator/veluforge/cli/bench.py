@@ -38,8 +38,8 @@ def bench_command(
     untuned: UntunedOption = False,
 ) -> None:
     """Time a library's field operations, isogenies and protocols, and count their operations."""
-    from veluforge.bench.run import run_benchmark
-    from veluforge.bench.tables import introduction, tables
+    from veluforge.measure.benchmark.run import run_benchmark
+    from veluforge.measure.benchmark.tables import introduction, tables
 
     lists = _integers(degrees, "--degrees"), _integers(threads, "--threads")
     request = make_request(spec_from(spec), backend, keyspace, tuning or not untuned)

@@ -19,8 +19,8 @@ from veluforge.cli.console import (
 from veluforge.cli.optimise import ForceOption, note_collisions
 from veluforge.errors import InputError
 from veluforge.library.request import make_request
+from veluforge.measure.wording import machine_line, with_quartiles
 from veluforge.outputs import Output, check_outputs, writing
-from veluforge.timing.wording import machine_line, with_quartiles
 
 
 def compare_command(

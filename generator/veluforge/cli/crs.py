@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from veluforge.binding.crs import CrsLibrary
-from veluforge.binding.families import open_library
+from veluforge.binding.opening import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, TuningOption, say, spec_from
 from veluforge.errors import InputError
+from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, make_request
 from veluforge.outputs import Output, writing
@@ -51,9 +51,9 @@ def bounds_command(
 
 
 def print_bounds(request: Request, bits: int | None) -> None:
+    from veluforge.families.crs.bounds import tuned_key_space
     from veluforge.library.generation import plan_request
-    from veluforge.plan.crs_bounds import tuned_key_space
-    from veluforge.timing.wording import short
+    from veluforge.measure.wording import short
 
     plan = plan_request(request)
     space, ticks = tuned_key_space(plan, bits)

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from veluforge.binding import circl
-from veluforge.binding.families import open_library
 from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
+from veluforge.binding.opening import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from
 from veluforge.cli.key_files import read_key
 from veluforge.cli.key_outputs import Key, check_key_paths, write_keys

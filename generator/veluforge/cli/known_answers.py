@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from veluforge.binding.families import open_library
+from veluforge.binding.opening import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, say, spec_from
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request

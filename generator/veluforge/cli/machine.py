@@ -13,7 +13,8 @@ from veluforge import process
 from veluforge.cli.console import print_table
 from veluforge.cpu import host_cpu
 from veluforge.errors import ToolError
-from veluforge.library import toolchain, upkeep
+from veluforge.library import cache_clearing as upkeep
+from veluforge.library import toolchain
 from veluforge.resources import cache_directory, records_directory
 
 _Row = tuple[str, str, str]
@@ -72,7 +73,7 @@ def _cpu() -> Iterator[_Row]:
 
 
 def _fiat() -> _Row:
-    from veluforge.programs.fiat.synthesiser import find_synthesiser
+    from veluforge.backends.fiat.synthesiser import find_synthesiser
 
     try:
         path = find_synthesiser()

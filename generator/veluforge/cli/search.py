@@ -51,8 +51,8 @@ def search_command(
 ) -> None:
     """Find primes for a size, family and number of keys, and write the cheapest as specs."""
     from veluforge.design import optimiser, search, workers
+    from veluforge.measure.machine import available_cores
     from veluforge.parameters import derive
-    from veluforge.timing.machine import available_cores
 
     if scheduler is not None and jobs:
         raise InputError("--jobs is for local processes; leave it out with --scheduler")

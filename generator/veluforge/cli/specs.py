@@ -28,9 +28,9 @@ def list_command() -> None:
 
 def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
     """Explain a spec's prime, and what can be generated for it here."""
-    from veluforge.library.offers import describe_backends
+    from veluforge.families.crs.key_warnings import key_warnings
+    from veluforge.library.availability import describe_backends
     from veluforge.parameters import derive, describe
-    from veluforge.plan.key_warnings import key_warnings
 
     parameters = derive(spec_from(spec))
     if parameters.family == "bsidh":

@@ -13,9 +13,9 @@ from veluforge.binding.native import Context, Native
 from veluforge.design.prices import Prices, scalar_backend
 from veluforge.design.rules import exponent_chances
 from veluforge.library.request import Request
+from veluforge.measure.counts import Counter
+from veluforge.measure.harness import Calls, Workload
 from veluforge.parameters import KeySpace, derive
-from veluforge.timing.counts import Counter
-from veluforge.timing.harness import Calls, Workload
 
 
 def uniform_key(space: KeySpace, rng: random.Random) -> list[int]:

@@ -15,9 +15,9 @@ from veluforge.design.rules import RULES
 from veluforge.errors import InputError
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, make_request
+from veluforge.measure.machine import describe_machine
+from veluforge.measure.sampling import Samples, interleave
 from veluforge.parameters import KeySpace, Parameters
-from veluforge.timing.machine import describe_machine
-from veluforge.timing.sampling import Samples, interleave
 
 Row = dict[str, Any]
 

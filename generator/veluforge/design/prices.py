@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+from veluforge.chains.torsion import make_torsion
+from veluforge.measure.counts import Counts
 from veluforge.parameters import Parameters
 from veluforge.plan.costs import Costs, divsteps_ticks, power_ticks, product_costs, tick_costs
 from veluforge.plan.isogeny_model import TYPICAL_POINTS
 from veluforge.plan.planner import isogeny_model
 from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import Steps
-from veluforge.programs.torsion import make_torsion
-from veluforge.timing.counts import Counts
 
 
 @dataclass(frozen=True)

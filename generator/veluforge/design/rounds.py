@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veluforge.errors import ToolError
-from veluforge.timing.harness import compiled
+from veluforge.measure.harness import compiled
 
 _KNOWN_ROUNDS = 1 << 18  # a power of two
 # From this mean on, the number of failures is taken to be normal.

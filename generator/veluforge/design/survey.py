@@ -10,6 +10,9 @@ from veluforge.errors import InputError
 from veluforge.library.cache import cached_library
 from veluforge.library.generation import plan_request
 from veluforge.library.request import Request
+from veluforge.measure.counts import Counter
+from veluforge.measure.sampling import interleave
+from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.costs import product_costs, tick_costs
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.planner import isogeny_model, main_field, odd_degrees
@@ -17,9 +20,6 @@ from veluforge.plan.record import METRICS
 from veluforge.plan.steps import Steps
 from veluforge.spec.integers import brief, is_probable_prime
 from veluforge.status import MAX_DEGREE, Method
-from veluforge.timing.counts import Counter
-from veluforge.timing.sampling import interleave
-from veluforge.timing.workloads import IsogenyRig
 from veluforge.tuning.degrees import TICKS_PER_SECOND
 
 Job = tuple[int, Steps]

@@ -15,7 +15,18 @@ from veluforge.resources import PACKAGE, RUNTIME, TEMPLATES, cache_directory, wr
 _SEAL = "seal"
 _BUILD_SETTINGS = ("CC", "CFLAGS", "LDFLAGS", "OPENMP")
 # The other packages only use libraries.
-_GENERATING_PACKAGES = ("spec", "parameters", "plan", "programs", "sources", "library")
+_GENERATING_PACKAGES = (
+    "spec",
+    "keyspace",
+    "registry",
+    "parameters",
+    "plan",
+    "chains",
+    "emit",
+    "backends",
+    "families",
+    "library",
+)
 
 
 def cached_library(request: Request, progress: Callable[[str], None] = lambda _: None) -> Path:

@@ -4,7 +4,9 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 
+from veluforge.backends.dispatch import sources as dispatch
 from veluforge.cpu import host_cpu
+from veluforge.emit.tree import render_tree
 from veluforge.errors import InputError
 from veluforge.library import toolchain
 from veluforge.library.install import digest
@@ -14,8 +16,6 @@ from veluforge.library.request import Request
 from veluforge.parameters import derive
 from veluforge.plan.planner import Plan, make_plan
 from veluforge.plan.record import Record, parse_record
-from veluforge.sources import dispatch
-from veluforge.sources.tree import render_tree
 
 Progress = Callable[[str], None]
 

@@ -8,11 +8,11 @@ from itertools import count, pairwise
 import gmpy2
 
 from veluforge.errors import InputError, SpecError
+from veluforge.families.bsidh.sides import side_factors
+from veluforge.families.crs.frobenius import counted_trace
 from veluforge.parameters.curves import start_curve
 from veluforge.parameters.factoring import Factorisation, factor_neighbours
-from veluforge.parameters.frobenius import counted_trace
 from veluforge.parameters.key_spaces import KeySpace, default_key_space, make_key_space
-from veluforge.parameters.sides import side_factors
 from veluforge.spec import Spec, limits
 from veluforge.spec.integers import brief, is_probable_prime, primes_between
 from veluforge.spec.model import BATCH_RULES

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
+from veluforge.families.crs.frobenius import eigenvalues, order_modulo
 from veluforge.parameters.derivation import Parameters
 from veluforge.parameters.factoring import Factorisation
-from veluforge.parameters.frobenius import eigenvalues, order_modulo
 from veluforge.parameters.key_spaces import KeySpace
 from veluforge.spec.integers import to_decimal
 from veluforge.spec.model import BATCH_RULES

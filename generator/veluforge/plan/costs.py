@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from veluforge.backends.ifma import costs as ifma_costs
 from veluforge.errors import InputError
 from veluforge.parameters import Parameters
-from veluforge.plan import ifma_costs
 
 _TRANSFORM_PRIME_BITS = 59.99
 _LONGEST_TRANSFORM_BITS = 24

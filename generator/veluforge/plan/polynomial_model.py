@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
+from veluforge.backends.ifma.costs import LANES
 from veluforge.plan.costs import Costs
-from veluforge.plan.ifma_costs import LANES
 from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import NEVER, Crossovers
 

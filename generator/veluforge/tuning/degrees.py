@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from veluforge.measure.harness import Workload
+from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.steps import Steps
-from veluforge.timing.harness import Workload
-from veluforge.timing.workloads import IsogenyRig
 from veluforge.tuning import candidates
 from veluforge.tuning.judges import ByTime, Judge
 

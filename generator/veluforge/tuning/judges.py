@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from veluforge.timing.counts import Counter
-from veluforge.timing.harness import Workload, by_processor_time, ticks_per_second
-from veluforge.timing.sampling import calibrate
+from veluforge.measure.counts import Counter
+from veluforge.measure.harness import Workload, by_processor_time, ticks_per_second
+from veluforge.measure.sampling import calibrate
 from veluforge.tuning.race import MARGIN, Candidate, race
 
 _LEAST_SAMPLES, _MOST_SAMPLES = 16, 300

@@ -10,7 +10,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from veluforge.timing.sampling import shuffled
+from veluforge.measure.sampling import shuffled
 
 Candidate = TypeVar("Candidate")
 

@@ -6,24 +6,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from veluforge.backends.assembly import variants as kernels
 from veluforge.binding.native import Native, integer
 from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, ToolError
+from veluforge.families.crs import tuning as crs
+from veluforge.families.crs.plan import plan_walk
 from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.generation import plan_request
 from veluforge.library.request import Request, record_path
+from veluforge.measure.counts import Counter
+from veluforge.measure.machine import available_cores
+from veluforge.measure.workloads import IsogenyRig, field_operation
 from veluforge.plan.costs import product_costs, tick_costs
-from veluforge.plan.crs import plan_walk
 from veluforge.plan.planner import Plan, isogeny_model, main_field, odd_degrees
 from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
 from veluforge.spec.wording import unknown_choice
 from veluforge.status import MAX_THREADS
-from veluforge.timing.counts import Counter
-from veluforge.timing.machine import available_cores
-from veluforge.timing.workloads import IsogenyRig, field_operation
-from veluforge.tuning import candidates, crs, kernels
+from veluforge.tuning import candidates
 from veluforge.tuning.degrees import TICKS_PER_SECOND, DegreeTuner
 from veluforge.tuning.judges import ByProducts, ByTime, Judge
 from veluforge.tuning.store import Store

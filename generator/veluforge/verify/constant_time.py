@@ -9,11 +9,11 @@ from pathlib import Path
 
 from veluforge import process
 from veluforge.binding.key_space import key_space_of
+from veluforge.emit.jinja import render
 from veluforge.errors import ToolError
 from veluforge.library import toolchain
 from veluforge.library.manifest import Manifest, read_manifest
-from veluforge.programs.limbs import limb_count
-from veluforge.sources.jinja import render
+from veluforge.limbs import limb_count
 from veluforge.verify import step_trace
 from veluforge.verify.findings import Finding
 
@@ -58,7 +58,7 @@ class _Build:
 
     def link(self, name: str, **values: object) -> Path:
         prefix = self.manifest.prefix
-        source = render(f"secrecy/{name}.c.j2", prefix=prefix, PREFIX=prefix.upper(), **values)
+        source = render(f"verify/{name}.c.j2", prefix=prefix, PREFIX=prefix.upper(), **values)
         (self.folder / f"{name}.c").write_text(source)
         flags = ["-O1", "-gdwarf-4", "-DVELUFORGE_SECRECY_CHECK"]
         process.run([*self.compiler, *flags, f"{name}.c", *self._objects, "-o", name], directory=self.folder)

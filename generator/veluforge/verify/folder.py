@@ -8,13 +8,14 @@ from typing import Literal
 
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError, ToolError, VeluforgeError
+from veluforge.families.csidh import checks as action_tables
 from veluforge.library.cache import cached_library
 from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.request import make_request
 from veluforge.library.toolchain import MODEL_BACKEND
 from veluforge.spec import Spec, read_spec
-from veluforge.verify import action_tables, constants, tables
+from veluforge.verify import constants, tables
 from veluforge.verify.child import run_trials
 from veluforge.verify.constant_time import check_constant_time
 from veluforge.verify.constants import Subject

@@ -11,12 +11,12 @@ from typing import Any
 
 import gmpy2
 
-from veluforge.binding.bsidh import BsidhLibrary
-from veluforge.binding.families import open_library
 from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
 from veluforge.binding.isogenies import NativeKernel, NativeSteps
 from veluforge.binding.native import Native
-from veluforge.sources import known_answers
+from veluforge.binding.opening import open_library
+from veluforge.emit import known_answers
+from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.status import Method
 from veluforge.verify.symbols import Symbols, expect
 

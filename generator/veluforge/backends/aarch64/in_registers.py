@@ -1,0 +1,186 @@
+"""Products and reductions for primes whose operand, modulus and running sum all fit in the registers."""
+
+from collections.abc import Sequence
+
+from veluforge.backends.aarch64 import linear
+from veluforge.backends.aarch64.routine import (
+    ADD,
+    BIAS,
+    MONTGOMERY_FACTOR,
+    R_MINUS_P,
+    RECIPROCAL,
+    WORD_INVERSE,
+    ZERO,
+    P,
+    Routine,
+)
+from veluforge.backends.aarch64.rows import add_row
+from veluforge.backends.assembly.modulus import Modulus
+from veluforge.backends.assembly.words import Words
+
+MOST_LIMBS = 8
+
+
+def mul(name: str, modulus: Modulus) -> Routine:
+    """Each round adds one row of the product and divides by 2^64."""
+    code = Routine(name, "[x0] = [x1] * [x2] / R mod p", 3)
+    out, source, b = code.arguments
+    n = modulus.limbs
+    a = code.load(source, n)
+    code.release(source.base)
+    spilled = code.reserve(1) if n == MOST_LIMBS and not modulus.has_spare_bit else None
+    if spilled:
+        code.store(spilled, [out.base])
+        code.release(out.base)
+    window: list[str] = []
+    reduction = _Reduction(code, n, modulus.folds_in_product)
+    for i in range(n):
+        code.comment(f"round {i}")
+        (word,) = code.load(b + i, 1)
+        if i and not modulus.has_spare_bit:
+            window.append(code.compute("mov", ZERO))
+        add_row(code, window, word, a)
+        code.release(word)
+        if not i and not modulus.has_spare_bit:
+            window.append(code.compute("mov", ZERO))
+        reduction.row(window)
+    code.release(*a)
+    linear.reduce_registers(
+        code, window[:n], None if modulus.has_spare_bit else window[n], reduction.constant
+    )
+    code.store(Words(code.load(spilled, 1)[0]) if spilled else out, window[:n])
+    return code
+
+
+def sqr(name: str, modulus: Modulus) -> Routine:
+    code = Routine(name, "[x0] = [x1]^2 / R mod p", 2)
+    out, source = code.arguments
+    n = modulus.limbs
+    a = code.load(source, n)
+    code.release(source.base)
+    square = _square(code, a)
+    window, high = square[:n], square[n:]
+    p = _Reduction(code, n, modulus.folds_in_square).all_rows(window)
+    for i, limb in enumerate(window):
+        code.emit(ADD[i > 0], limb, limb, high[i])
+    code.release(*high)
+    linear.reduce_registers(code, window, linear.overflow(code, modulus), p)
+    code.store(out, window)
+    return code
+
+
+def acc_product(name: str, modulus: Modulus, *, accumulate: bool) -> Routine:
+    n = modulus.limbs
+    code = Routine(name, f"[x0] {'+=' if accumulate else '='} [x1] * [x2] on {2 * n + 1} limbs", 3)
+    total, source, b = code.arguments
+    a = code.load(source, n)
+    code.release(source.base)
+    window = code.load(total, n) if accumulate else []
+    for i in range(n):
+        (word,) = code.load(b + i, 1)
+        add_row(code, window, word, a)
+        code.store(total + i, window[:1])
+        code.release(word, window.pop(0))
+    code.release(*a)
+    if accumulate:
+        linear.accumulate(code, ADD, window, total + n)
+        window += code.load(total + 2 * n, 1)
+        code.emit("adc", window[n], window[n], ZERO)
+    code.store(total + n, window if accumulate else [*window, ZERO])
+    return code
+
+
+def acc_reduce(name: str, modulus: Modulus) -> Routine:
+    code = Routine(name, "[x0] = the signed sum [x1] / R mod p", 2)
+    out, total = code.arguments
+    n = modulus.limbs
+    window = code.load(total, n)
+    code.release(*_Reduction(code, n, modulus.folds_in_sum).all_rows(window))
+    code.comment("add the high half, and a multiple of p that makes the sum non-negative")
+    linear.accumulate(code, ADD, window, total + n)
+    window += code.load(total + 2 * n, 1)
+    code.emit("adc", window[n], window[n], ZERO)
+    linear.accumulate(code, ADD, window, BIAS)
+    index = modulus.estimate_shift // 64
+    quotient = estimate_quotient(code, modulus, window[index : index + 2])
+    complement = code.load(R_MINUS_P, n)
+    add_row(code, window, quotient, complement)
+    code.release(*complement)
+    linear.reduce_once(code, modulus, out, window[:n], excess(code, modulus, window[n], quotient))
+    return code
+
+
+def estimate_quotient(code: Routine, modulus: Modulus, limbs: Sequence[str]) -> str:
+    """⌊value/p⌋ or one less, from the two limbs of a biased sum that start at the estimate's shift."""
+    code.comment("estimate the quotient q by p; adding q*(R - p) leaves a value below 2p, plus q*R")
+    shift = modulus.estimate_shift % 64
+    (quotient,) = code.load(RECIPROCAL, 1)
+    leading = code.compute("extr", limbs[1], limbs[0], shift) if shift else code.compute("mov", limbs[0])
+    code.emit("umulh", quotient, quotient, leading)
+    code.release(leading)
+    return quotient
+
+
+def excess(code: Routine, modulus: Modulus, top: str, quotient: str) -> str | None:
+    """What the top limb holds beyond the quotient: one bit, and none if p leaves a spare one."""
+    if modulus.has_spare_bit:
+        return None
+    code.emit("sub", top, top, quotient)
+    return top
+
+
+def _square(code: Routine, a: Sequence[str]) -> list[str]:
+    """The limbs of a², which use up the registers of a."""
+    code.comment("the products of two different limbs, each once")
+    cross: list[str] = []
+    window: list[str] = []
+    for i in range(len(a) - 1):
+        add_row(code, window, a[i], a[i + 1 :])
+        cross += window[:2]
+        del window[:2]
+    code.comment("double them and add the squares of the limbs")
+    for i, limb in enumerate(cross):
+        code.emit(ADD[i > 0], limb, limb, limb)
+    top = linear.carry_word(code) if cross else code.compute("mov", ZERO)
+    square = [code.compute("mul", a[0], a[0]), *cross, top]
+    half = code.take()
+    for position in range(1, len(square)):
+        code.emit("umulh" if position % 2 else "mul", half, a[position // 2], a[position // 2])
+        code.emit(ADD[position > 1], square[position], square[position], half)
+    code.release(half, *a)
+    return square
+
+
+class _Reduction:
+    """The rows that divide a window by R: some folding rows, then Montgomery rows."""
+
+    def __init__(self, code: Routine, n: int, folds: int) -> None:
+        self._code, self._n, self._folds = code, n, max(folds, 0)
+        self._done = 0
+        # The registers of 1/2^64 mod p while rows fold, and of p from then on.
+        self.constant: list[str] = []
+
+    def row(self, window: list[str]) -> None:
+        code, folding = self._code, self._done < self._folds
+        if self._done in (0, self._folds):
+            code.release(*self.constant)
+            self.constant = code.load(WORD_INVERSE if folding else P, self._n)
+        self._done += 1
+        if folding:
+            word = window.pop(0)
+            if len(window) < self._n:
+                window.append(code.compute("mov", ZERO))
+            add_row(code, window, word, self.constant)
+        else:
+            (word,) = code.load(MONTGOMERY_FACTOR, 1)
+            code.emit("mul", word, word, window[0])
+            add_row(code, window, word, self.constant)
+            code.release(window.pop(0))
+        code.release(word)
+
+    def all_rows(self, window: list[str]) -> list[str]:
+        """Returns the registers that hold p."""
+        self._code.comment("divide the low half by R modulo p")
+        for _ in range(self._n):
+            self.row(window)
+        return self.constant

@@ -1,0 +1,1 @@
+"""The `asm` back end."""

@@ -1,0 +1,85 @@
+"""The directives around routines and constants, for ELF and for Mach-O. The C preprocessor picks."""
+
+from collections.abc import Iterable, Sequence
+
+from veluforge.backends.assembly.hardening import PROPERTY_NOTE
+from veluforge.backends.assembly.modulus import Modulus
+
+_DIRECTIVES = """\
+#define HIDDEN(name) .private_extern name
+#define FUNCTION(name)
+#define END(name)
+#define TABLE(name)
+#define CONSTANTS .const
+#define CFI(directive)
+#define CFI_SAVED(name, place)
+#else
+#define HIDDEN(name) .hidden name
+#define FUNCTION(name) .type name, @function
+#define END(name) .size name, .-name
+#define TABLE(name) .type name, @object
+#define CONSTANTS .section .rodata
+#define CFI(directive) .cfi_##directive
+#define CFI_SAVED(name, place) .cfi_offset name, place
+#endif
+"""
+_NO_EXECUTABLE_STACK = """\
+#ifndef __APPLE__
+    .section .note.GNU-stack, "", @progbits
+#endif
+"""
+
+
+def file_text(title: str, exported: Iterable[str], preamble: str, routines: Sequence[str], data: str) -> str:
+    """A whole .S file. `exported` names the routines that C calls, and `data` is from `table_text`.
+
+    `preamble` includes the processor's macros from `hardening`.
+    """
+    return "\n".join(
+        [
+            f"/* {title} */",
+            "#ifdef __APPLE__",
+            *(f"#define {name} _{name}" for name in exported),
+            _DIRECTIVES,
+            preamble,
+            "    .text\n",
+            *routines,
+            data,
+            PROPERTY_NOTE,
+            _NO_EXECUTABLE_STACK,
+        ]
+    )
+
+
+def routine_text(name: str, contract: str, instructions: Sequence[str], *, exported: bool) -> str:
+    lines = [f"/* {contract} */", "    .p2align 6"]
+    if exported:
+        lines += [f"    .globl {name}", f"    HIDDEN({name})"]
+    lines += [f"    FUNCTION({name})", f"{name}:", cfi("startproc")]
+    # Only C can take a routine's address.
+    lines += ["    LANDING_PAD"] if exported else []
+    return "\n".join([*lines, *instructions, cfi("endproc"), f"    END({name})", ""])
+
+
+def cfi(directive: str) -> str:
+    """The line that tells unwinders what the instruction before it did to the frame."""
+    return f"    CFI({directive})"
+
+
+def cfi_saved(register: str, depth: int) -> str:
+    """Tells unwinders that the caller's `register` now lies `depth` bytes below the caller's frame."""
+    return f"    CFI_SAVED({register}, -{depth})"
+
+
+def table_text(name: str, lines: Sequence[str]) -> str:
+    """All of a file's constants, in one sized symbol: the prover lets routines read nothing else."""
+    head = ["    CONSTANTS", "    .p2align 6", f"    TABLE({name})", f"{name}:"]
+    return "\n".join([*head, *lines, f"    END({name})", ""])
+
+
+def constants_text(prefix: str, modulus: Modulus) -> str:
+    lines = []
+    for name, value, count in modulus.constants():
+        lines.append(f".L{name}:")
+        lines += [f"    .quad 0x{value >> 64 * i & 2**64 - 1:016x}" for i in range(count)]
+    return table_text(f"{prefix}_kernel_constants", lines)

@@ -1,0 +1,38 @@
+"""Primes with a run of limbs that are all zeros or all ones, whose reductions skip that run."""
+
+from dataclasses import dataclass
+
+from veluforge.backends.assembly.modulus import Modulus
+
+_WORD = 2**64
+
+
+@dataclass(frozen=True)
+class SparseModulus(Modulus):
+    """p = high·2^(64·gap) + low, with |low| < 2^64 and the widest gap. The gap may be all of p's limbs."""
+
+    low: int
+    gap: int
+
+    @property
+    def high(self) -> int:
+        return self.p - self.low >> 64 * self.gap
+
+    @property
+    def high_limbs(self) -> int:
+        return self.limbs - self.gap
+
+    def constants(self) -> list[tuple[str, int, int]]:
+        parts = [("p_high", self.high, max(self.high_limbs, 1)), ("p_low", abs(self.low), 1)]
+        return [*super().constants(), *parts]
+
+
+def sparse_form(p: int) -> SparseModulus | None:
+    """None unless the lowest limb of p is all ones, or the next is all ones or all zeros."""
+    if p < _WORD:
+        return None
+    for low in (p % _WORD - _WORD, p % _WORD):
+        gap = (((p - low) & (low - p)).bit_length() - 1) // 64
+        if gap > 1 or low == -1:
+            return SparseModulus(p, low, gap)
+    return None

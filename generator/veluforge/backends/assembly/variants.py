@@ -1,0 +1,43 @@
+"""Variants of the assembly kernels, which differ in where Karatsuba's method starts."""
+
+import ctypes
+import random
+
+from veluforge.backends.assembly.sources import assembly_kernels
+from veluforge.cpu import host_cpu
+from veluforge.emit.jinja import render
+from veluforge.limbs import limb_count
+from veluforge.measure.harness import Calls, compiled
+
+LEAST_KARATSUBA_LIMBS = 14
+
+_PREFIX = "trial"
+
+
+def karatsuba_variants(p: int, modelled: int) -> dict[int, str]:
+    """The assembly for each threshold that gives different code, starting with the model's."""
+    limbs = limb_count(p)
+    # A threshold matters only by which of the repeated halves of the size it splits.
+    halves = [-(-limbs // 2**depth) for depth in range(limbs.bit_length())]
+    thresholds = [modelled, limbs + 1]
+    thresholds += [n for half in halves for n in (half, 2 * half // 3) if n >= LEAST_KARATSUBA_LIMBS]
+    variants: dict[str, int] = {}
+    for threshold in thresholds:
+        variants.setdefault(assembly_kernels(host_cpu().architecture, _PREFIX, p, threshold), threshold)
+    return {threshold: assembly for assembly, threshold in variants.items()}
+
+
+def kernel_mix(p: int, assembly: str) -> Calls:
+    limbs, rng = limb_count(p), random.Random(0)
+    dll = compiled(
+        {
+            "kernels.S": assembly,
+            "kernels.h": render("core/kernels.h.j2", prefix=_PREFIX, limbs=limbs),
+            "mix.c": render("measure/kernel_mix.c.j2", prefix=_PREFIX, limbs=limbs),
+        }
+    )
+    x, y = (
+        (ctypes.c_uint64 * limbs).from_buffer_copy(rng.randrange(p).to_bytes(8 * limbs, "little"))
+        for _ in "xy"
+    )
+    return Calls((dll[f"{_PREFIX}_mix"], x, y))

@@ -1,0 +1,49 @@
+"""One x86-64 library that holds every back end, each a whole library with its own folder and prefix."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from veluforge.emit.jinja import render
+from veluforge.emit.tree import render_tree
+from veluforge.plan.planner import Plan
+
+# The first runs everywhere, so its interface and public tables stand for all.
+BACKENDS = ("portable", "asm", "ifma")
+
+_SHARED = ("include/", "package/", "example.c", "selftest.c", "LICENSE", "spec.toml")
+
+
+def member_plan(plan: Plan) -> Plan:
+    return replace(
+        plan, parameters=replace(plan.parameters, prefix=f"{plan.parameters.prefix}_{plan.backend}")
+    )
+
+
+def render_dispatch(
+    plans: Mapping[str, Plan], progress: Callable[[str], None]
+) -> tuple[dict[str, bytes], dict[str, dict[str, bytes]]]:
+    """The files at the top of the folder, and those of each back end's folder."""
+    plain = plans[BACKENDS[0]]
+    parameters, prefix = plain.parameters, plain.parameters.prefix
+    top = {path: text for path, text in render_tree(plain).items() if path.startswith(_SHARED)}
+    members = {backend: render_tree(member_plan(plans[backend]), progress, "x86_64") for backend in BACKENDS}
+
+    declarations = re.sub(r"/\*.*?\*/", "", top[f"include/{prefix}.h"].decode(), flags=re.DOTALL)
+    functions = re.findall(rf"\b{prefix}_(\w+)\(", declarations)
+    values = {"parameters": parameters, "prefix": prefix, "backends": BACKENDS, "cross_compiler": ()}
+    top["Makefile"] = render("backends/dispatch/Makefile.j2", **values).encode()
+    top["src/dispatch.c"] = render("backends/dispatch/dispatch.c.j2", functions=functions, **values).encode()
+    tables = re.findall(rf"^extern const [^;(]*?\b{prefix}_(\w+)(?:\[[^;]*)?;", declarations, re.MULTILINE)
+    _alias_tables(members[BACKENDS[0]], prefix, tables)
+    return top, members
+
+
+def _alias_tables(files: dict[str, bytes], prefix: str, tables: list[str]) -> None:
+    """An alias must stand in the unit that defines its table, so it goes at the end of the defining file."""
+    for table in tables:
+        own = f"{prefix}_{BACKENDS[0]}_{table}"
+        definition = re.compile(rf"^const [^;=]*\b{own}\b[^;=]*=".encode(), re.MULTILINE)
+        (path,) = (path for path, text in files.items() if definition.search(text))
+        attributes = f'__attribute__((alias("{own}"), visibility("default")))'
+        files[path] += f"\nextern __typeof__({own}) {prefix}_{table} {attributes};\n".encode()

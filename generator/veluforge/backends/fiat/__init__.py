@@ -1,0 +1,1 @@
+"""The `fiat` back end."""

@@ -1,0 +1,1 @@
+"""The `ifma` back end."""

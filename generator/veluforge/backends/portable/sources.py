@@ -1,0 +1,38 @@
+"""The `portable` back end: the field kernels in constant-time C."""
+
+from veluforge.backends.assembly.sparse import SparseModulus, sparse_form
+from veluforge.emit.jinja import render
+from veluforge.limbs import limb_count
+
+# Straight-line code grows with the square of the size; past this gcc takes seconds over it.
+_MOST_UNROLLED_LIMBS = 16
+# An accumulator holds at most 2^30 products.
+_ACCUMULATOR_BITS = 30
+
+
+def sparse_modulus(p: int) -> SparseModulus | None:
+    """The sparse form of p, if the C skips its gap: a column's sum is unsigned, which rules out low < -1."""
+    form = sparse_form(p)
+    return form if form and form.low >= -1 and form.high_limbs else None
+
+
+def portable_kernels(prefix: str, p: int) -> str:
+    """C source that defines every kernel of kernels.h for the odd prime `p`."""
+    limbs = limb_count(p)
+    # The quotient step sees s <= (2^31 + 1) p. With this shift s >> shift is below 2^63, so truncating the
+    # reciprocal costs less than 1/2, and truncating s less than 2^-30: the estimate is at most one short.
+    shift = max(0, p.bit_length() - _ACCUMULATOR_BITS - 1)
+    return render(
+        "backends/portable/kernels_portable.c.j2",
+        prefix=prefix,
+        p=p,
+        limbs=limbs,
+        sparse=sparse_modulus(p),
+        unrolled=limbs <= _MOST_UNROLLED_LIMBS,
+        negated_inverse=-pow(p, -1, 1 << 64) % (1 << 64),
+        offset=p << _ACCUMULATOR_BITS,
+        shift=shift,
+        shift_limbs=shift // 64,
+        shift_bits=shift % 64,
+        reciprocal=(1 << 64 + shift) // p,
+    )

@@ -1,0 +1,1 @@
+"""x86-64 with BMI2 and ADX."""

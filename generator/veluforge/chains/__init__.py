@@ -1,0 +1,1 @@
+"""Searches and constants that follow from the prime alone: chains, divsteps and transforms."""

@@ -1,0 +1,1 @@
+"""The files of a generated library. Printing decides and refuses nothing."""

@@ -1,0 +1,1 @@
+"""The protocols that a library can have: one folder for each family."""

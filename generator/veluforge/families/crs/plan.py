@@ -1,0 +1,116 @@
+"""The plan of the action on ordinary curves: for each degree and direction, its field, method and bound."""
+
+from dataclasses import dataclass
+
+from veluforge.families.crs.frobenius import eigenvalues, extension_trace
+from veluforge.families.crs.model import StepModel
+from veluforge.parameters import KeySpace, Parameters
+from veluforge.plan.costs import tick_costs
+from veluforge.plan.planner import Plan
+from veluforge.plan.steps import StepCosts
+from veluforge.status import MAX_DEGREE, StepMethod
+
+MAX_EXTENSION = 50
+# A table of this degree takes hours.
+MAX_ELKIES_DEGREE = 8191
+# Elements of F_(p^d) lie on the stack. There is a unit for each of these sizes.
+_ELEMENT_BYTES = (1024, 4096)
+# Elkies's formulas divide by numbers up to the degree plus this.
+_ELKIES_MARGIN = 4
+
+
+@dataclass(frozen=True)
+class Direction:
+    degree: int
+    eigenvalue: int
+    other: int  # the eigenvalue of the opposite direction
+    extension: int | None  # the least d with eigenvalue^d = ±1, if torsion steps can work in F_(p^d)
+    costs: StepCosts  # in ticks: of each method that was timed, or else of each that is available
+    method: StepMethod  # AUTO if none is
+    bound: int
+
+
+@dataclass(frozen=True)
+class WalkPlan:
+    directions: tuple[tuple[Direction, Direction], ...]  # for each degree: positive, negative
+    capacities: tuple[int, ...]  # the greatest d of each unit for F_(p^d), ascending
+    greatest_elkies_degree: int
+    model: StepModel
+
+
+def plan_walk(plan: Plan) -> WalkPlan:
+    parameters, space = plan.parameters, plan.key_space
+    assert parameters.trace is not None and space
+    model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.p)
+    capacities, greatest = _capacities(parameters), _greatest_elkies_degree(parameters)
+    tuned = plan.record.step_ticks if plan.record else {}
+
+    def direction(degree: int, eigenvalue: int, other: int, bound: int) -> Direction:
+        extension = _extension(degree, eigenvalue, capacities[-1])
+        costs = {}
+        if degree <= greatest:
+            costs[StepMethod.ELKIES] = model.elkies(degree, eigenvalue, other)
+        if extension:
+            projections = int(shares_group(degree, eigenvalue, other, extension))
+            costs[StepMethod.TORSION] = model.torsion(degree, extension, projections)
+        # The tuner leaves out a method that is far behind, so timings replace the model's figures as a whole.
+        timed = {m: cost for m, cost in tuned.get(degree, {}).get(eigenvalue, {}).items() if m in costs}
+        costs = timed or costs
+        method = cheapest(costs, bound)
+        return Direction(degree, eigenvalue, other, extension, costs, method, bound)
+
+    directions = []
+    for degree, up, down in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True):
+        low, high = eigenvalues(parameters.p, parameters.trace, degree)
+        directions.append((direction(degree, low, high, up), direction(degree, high, low, down)))
+    return WalkPlan(tuple(directions), tuple(capacities), greatest, model)
+
+
+def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
+    """The degrees by which some key of the space must step, though neither method can."""
+    assert parameters.trace is not None
+    capacity, greatest = _capacities(parameters)[-1], _greatest_elkies_degree(parameters)
+    return [
+        degree
+        for degree, *bounds in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True)
+        if degree > greatest
+        and any(
+            bound and not _extension(degree, eigenvalue, capacity)
+            for bound, eigenvalue in zip(
+                bounds, eigenvalues(parameters.p, parameters.trace, degree), strict=True
+            )
+        )
+    ]
+
+
+def _capacities(parameters: Parameters) -> list[int]:
+    return sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
+
+
+def _greatest_elkies_degree(parameters: Parameters) -> int:
+    return max(0, min(MAX_ELKIES_DEGREE, parameters.p - 1 - _ELKIES_MARGIN))
+
+
+def _extension(degree: int, eigenvalue: int, capacity: int) -> int | None:
+    orders = range(1, capacity + 1 if degree <= MAX_DEGREE else 0)
+    return next((d for d in orders if pow(eigenvalue, d, degree) in (1, degree - 1)), None)
+
+
+def _negative_bounds(space: KeySpace) -> tuple[int, ...]:
+    none = (0,) * len(space.bounds)
+    return {"range": space.negative_bounds, "nonnegative": none}.get(space.rule, space.bounds)
+
+
+def cheapest(costs: StepCosts, bound: int) -> StepMethod:
+    """For a typical run of up to `bound` steps."""
+    return min(costs, key=lambda method: costs[method].of(bound // 2 + 1), default=StepMethod.AUTO)
+
+
+def shares_group(degree: int, eigenvalue: int, other: int, extension: int) -> bool:
+    """Do both kernels lie on the same side, curve or twist, over this extension?"""
+    return pow(eigenvalue, extension, degree) == pow(other, extension, degree)
+
+
+def group_order(p: int, trace: int, extension: int, side: int) -> int:
+    """The number of points over F_(p^extension) of the curve (side 1), or of its twist there (side −1)."""
+    return int(p**extension) + 1 - side * extension_trace(p, trace, extension)

@@ -1,0 +1,1 @@
+"""Timing and counting the calls of a library."""

@@ -1,0 +1,122 @@
+"""The whole benchmark of a library, within about the time that it is given."""
+
+from collections.abc import Callable, Sequence
+
+import gmpy2
+
+from veluforge.binding.isogenies import refuse_degree
+from veluforge.binding.native import integer, require
+from veluforge.errors import InputError
+from veluforge.families.crs.benchmark import measure_ordinary
+from veluforge.library.request import Request
+from veluforge.measure.benchmark import isogenies
+from veluforge.measure.benchmark.fields import measure_fields
+from veluforge.measure.benchmark.prediction import PAPER_SPEED_UPS, predict
+from veluforge.measure.benchmark.protocols import measure_protocols
+from veluforge.measure.benchmark.subject import Row, Subject
+from veluforge.measure.benchmark.supersingularity import measure_supersingularity
+from veluforge.measure.machine import available_cores, describe_machine
+from veluforge.measure.workloads import IsogenyRig
+from veluforge.plan.isogeny_model import TYPICAL_POINTS
+from veluforge.status import MAX_DEGREE, MAX_THREADS, Status
+
+FORMAT = 1
+
+# Of the whole time.
+_SHARES = {
+    "fields": 0.05,
+    "sweep": 0.35,
+    "crossover": 0.05,
+    "prediction": 0.1,
+    "protocols": 0.25,
+    "tests": 0.2,
+}
+# Ordinary curves take this much more.
+_ORDINARY_SHARE = 1
+
+
+def run_benchmark(
+    request: Request,
+    degrees: Sequence[int] = (),
+    thread_counts: Sequence[int] = (),
+    seconds: float = 60,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Row:
+    """Degrees that are named are measured however long they take. Call it on the main thread."""
+    _check_options(degrees, thread_counts, seconds)
+    progress("building the library and its counting twin")
+    subject = Subject(request)
+    share = {part: fraction * seconds for part, fraction in _SHARES.items()}
+    timed, predicted = _thread_counts(subject, thread_counts)
+    swept = sorted(set(degrees)) or isogenies.default_degrees(subject, len(timed), share["sweep"])
+    _check_memory(subject, swept, [*timed, *predicted])
+    library = subject.library
+    report: Row = {
+        "format": FORMAT,
+        "name": library.name,
+        "bits": library.p.bit_length(),
+        "family": library.family,
+        "backend": library.backend,
+        "tuned": request.record is not None,
+        "isogeny_field": subject.field,
+        "points": TYPICAL_POINTS,
+        "machine": describe_machine(),
+    }
+    progress("field operations")
+    report["fields"] = measure_fields(subject, share["fields"])
+    report["isogenies"] = []
+    for degree in swept:
+        progress(f"degree {degree}")
+        report["isogenies"].append(
+            isogenies.measure_degree(subject, degree, timed, share["sweep"] / len(swept))
+        )
+    progress("the crossover, and schedules for more cores")
+    report["crossover"] = isogenies.measure_crossover(subject, share["crossover"])
+    shared = _shared_degrees(subject, swept, max(predicted))
+    report["predictions"] = [
+        row
+        for degree in shared
+        for row in predict(subject, degree, predicted, share["prediction"] / len(shared))
+    ]
+    progress("protocols")
+    report["protocols"] = measure_protocols(subject, share["protocols"])
+    report["supersingularity"] = measure_supersingularity(subject, share["tests"])
+    if library.family == "crs":
+        progress("the parts of steps")
+    report |= measure_ordinary(subject, _ORDINARY_SHARE * seconds)
+    return report | {"skipped": subject.skipped}
+
+
+def _check_options(degrees: Sequence[int], thread_counts: Sequence[int], seconds: float) -> None:
+    if not 0 < seconds <= 10**6:
+        raise InputError("--seconds must be positive, and at most a million")
+    for threads in thread_counts:
+        integer(threads, "threads", 1, MAX_THREADS)
+    for degree in degrees:
+        if not (3 <= degree <= MAX_DEGREE and gmpy2.is_prime(degree)):
+            refuse_degree(degree, f"degree {degree}")
+
+
+def _check_memory(subject: Subject, degrees: Sequence[int], thread_counts: Sequence[int]) -> None:
+    with IsogenyRig(subject.native, subject.field) as rig:
+        for degree in degrees:
+            if not all(rig.memory(degree, rig.planned_steps(degree, threads)) for threads in thread_counts):
+                require(Status.ERROR_LIMIT, f"degree {degree}")
+
+
+def _thread_counts(subject: Subject, wanted: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Those to time, and those to predict. One thread is always timed, as the base of the speed-ups."""
+    threaded = subject.native.has_threads()
+    most = available_cores() if threaded else 1
+    beyond = sorted({threads for threads in wanted if threads > most})
+    if beyond:
+        reason = f"this machine has {most} cores" if threaded else "the library was built without OpenMP"
+        subject.skip(f"timing on {', '.join(map(str, beyond))} threads", f"{reason}; see the predictions")
+    timed = {1, *(threads for threads in wanted or PAPER_SPEED_UPS if threads <= most)}
+    return sorted(timed), sorted({*PAPER_SPEED_UPS, *beyond})
+
+
+def _shared_degrees(subject: Subject, degrees: Sequence[int], threads: int) -> list[int]:
+    """Those for which the library has a schedule."""
+    with IsogenyRig(subject.native, subject.field) as rig:
+        return [degree for degree in degrees if rig.planned_steps(degree, threads).threads > 1]

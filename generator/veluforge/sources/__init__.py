@@ -1,1 +1,0 @@
-"""Stage 5: the files of a generated library."""

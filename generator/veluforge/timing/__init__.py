@@ -1,1 +1,0 @@
-"""Measuring built libraries: what the tuner and the benchmarks share."""

@@ -16,11 +16,11 @@ from bench.results import Finding, Results, Run, parse_results
 from bench.rows import Row, UnavailableError
 from bench.setting import Setting
 from veluforge.cli.console import say
-from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
 from veluforge.library.request import make_request
 from veluforge.measure.machine import describe_machine
+from veluforge.registry.backends import lack_here
 
 ROOT = Path(__file__).parent.parent
 
@@ -120,7 +120,7 @@ def _agenda(report: Report, arguments: argparse.Namespace) -> list[tuple[Suite, 
     suites = named or [suite for suite in report.suites if not suite.only_when_named]
     backend = make_request("csidh-512", arguments.backend or "asm", tuning=False).backend
     pairs = [(suite, backend) for suite in suites]
-    if not arguments.backend and not host_cpu().lack_for_ifma():
+    if not arguments.backend and not lack_here("ifma"):
         pairs += [(suite, "ifma") for suite in suites if suite.also_ifma]
     return [(suite, Setting(name, arguments.seconds, arguments.highctidh)) for suite, name in pairs]
 

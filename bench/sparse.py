@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bench.rows import Row, UnavailableError, at_least, speed_up
 from bench.setting import Setting
+from veluforge.backends.x86 import X86_64
 from veluforge.backends.x86.listing import kernel_assembly
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
@@ -24,7 +25,7 @@ void (*const mul)(void) = timed_kernel_mul, (*const sqr)(void) = timed_kernel_sq
 
 def sparse_primes(setting: Setting) -> Iterator[Row]:
     """c*2^f - 1 and 2^f + d, beside our generic assembly for the same prime"""
-    if host_cpu().architecture != "x86_64" or host_cpu().lack_for_assembly():
+    if host_cpu().architecture != "x86_64" or X86_64.lack(host_cpu()):
         raise UnavailableError("the sparse reductions need x86-64 with BMI2 and ADX")
     for expression in _PRIMES:
         p = read_spec(expression).p

@@ -2,6 +2,7 @@
 
 import functools
 import platform
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,23 +12,11 @@ class Cpu:
     name: str
     architecture: str
     features: frozenset[str]
+    triple: str | None = None  # of another machine, whose features are unknown
 
-    def lack_for_assembly(self) -> str | None:
-        """Why the x86-64 assembly cannot run here, or None if it can."""
-        return self._lack({"bmi2": "BMI2", "adx": "ADX"})
-
-    def lack_for_asm_backend(self) -> str | None:
-        """The same for the assembly of this machine's own architecture."""
-        return None if self.architecture == "aarch64" else self.lack_for_assembly()
-
-    def lack_for_ifma(self) -> str | None:
-        """The same for the vector assembly. Linux lists these features only if it saves their registers."""
-        return self.lack_for_assembly() or self._lack({"avx512f": "AVX-512F", "avx512ifma": "AVX-512 IFMA"})
-
-    def _lack(self, names: dict[str, str]) -> str | None:
-        if self.architecture != "x86_64":
-            return f"this machine is {self.architecture}, not x86-64"
-        missing = [name for feature, name in names.items() if feature not in self.features]
+    def lack_of(self, features: Mapping[str, str]) -> str | None:
+        """`features` has the name in prose of each name in /proc/cpuinfo."""
+        missing = [name for feature, name in features.items() if feature not in self.features]
         return f"this CPU does not report {' or '.join(missing)}" if missing else None
 
 

@@ -9,6 +9,7 @@ from veluforge.binding.fields import codec_for
 from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native
+from veluforge.registry.families import family_named
 
 Case = dict[str, object]
 
@@ -45,7 +46,7 @@ class VectorMaker:
 
     @property
     def _has_keys(self) -> bool:
-        return self._lib.family in ("csidh", "csurf")
+        return family_named(self._lib.family).has_csidh_action
 
     def _bytes(self, length: int) -> bytes:
         self._draws += 1
@@ -95,7 +96,7 @@ class VectorMaker:
             return "fp", lib.start_A, [p + 1 - self._trace, p + 1 + self._trace]
         if self._has_keys:
             return "fp", lib.start_A, [p + 1]
-        if lib.family == "bsidh" and lib.start_A is not None:
+        if family_named(lib.family).has_supersingular_start and lib.start_A is not None:
             return "fp2", (lib.start_A, 0), [p + 1, p - 1]
         return "fp2", (6 % p, 0), [p + 1, p - 1] if p % 4 == 3 else []
 

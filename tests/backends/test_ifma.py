@@ -14,7 +14,8 @@ from support.kernels import NAMED_PRIMES, limb_count, seeded_prime
 from support.libraries import slow
 from veluforge.cpu import Cpu
 from veluforge.errors import InputError
-from veluforge.library import toolchain
+from veluforge.registry import backends
+from veluforge.registry.backends import choose_backend
 
 UNIT = (Path(__file__).parents[1] / "support" / "ifma_unit.c").read_text()
 
@@ -357,12 +358,12 @@ def test_no_branch_or_address_of_the_model_depends_on_a_value(tmp_path, name, co
 
 def test_a_cpu_without_ifma_is_told_why(monkeypatch):
     monkeypatch.setattr(
-        toolchain, "host_cpu", lambda: Cpu("", "x86_64", frozenset({"bmi2", "adx", "avx512f"}))
+        backends, "host_cpu", lambda: Cpu("", "x86_64", frozenset({"bmi2", "adx", "avx512f"}))
     )
     with pytest.raises(InputError, match="does not report AVX-512 IFMA; use the asm one"):
-        toolchain.choose_backend("ifma", 419)
-    assert toolchain.choose_backend("auto", 419) == "asm"
-    assert toolchain.choose_backend("ifma-model", 419) == "ifma-model"
+        choose_backend("ifma", 419)
+    assert choose_backend("auto", 419) == "asm"
+    assert choose_backend("ifma-model", 419) == "ifma-model"
     with pytest.raises(InputError) as refusal:
-        toolchain.choose_backend("ifma-mode", 419)
+        choose_backend("ifma-mode", 419)
     assert "ifma-model" not in str(refusal.value)

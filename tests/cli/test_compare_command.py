@@ -12,12 +12,12 @@ import pytest
 from support import commands
 from veluforge.cpu import host_cpu
 from veluforge.design.comparison import median_interval, ranking
-from veluforge.design.prices import scalar_backend
 from veluforge.design.survey import survey
 from veluforge.library.request import make_request, record_path
 from veluforge.measure.sampling import Samples
 from veluforge.plan.record import FieldRecord, Record
 from veluforge.plan.steps import Steps
+from veluforge.registry.backends import scalar_backend
 from veluforge.spec import read_spec
 
 run = commands.run

@@ -7,13 +7,14 @@ import pytest
 from typer.testing import CliRunner
 
 from support.commands import run  # noqa: F401
+from veluforge.backends import assembly
 from veluforge.cli import make_app
 from veluforge.cpu import Cpu
-from veluforge.library import availability as offers
-from veluforge.library import toolchain
+from veluforge.library import availability
 from veluforge.library.generation import generate
 from veluforge.library.request import make_request
 from veluforge.parameters import derive, describe
+from veluforge.registry import backends as registry
 from veluforge.spec import read_spec
 
 
@@ -25,7 +26,7 @@ def inspect(*arguments):
 
 @pytest.fixture
 def without_vectors(monkeypatch, tmp_path):
-    for module in (offers, toolchain):
+    for module in (assembly, registry):
         monkeypatch.setattr(module, "host_cpu", lambda: Cpu("some", "x86_64", frozenset({"bmi2", "adx"})))
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path))
@@ -82,7 +83,7 @@ def test_text_of_a_dense_prime(without_vectors):
 
 
 def test_no_assembly_beyond_144_limbs(without_vectors):
-    facts = offers.describe_backends(2**9689 - 1)
+    facts = availability.describe_backends(2**9689 - 1)
     assert facts["default_backend"] == "portable" and "144 limbs" in facts["backends"]["asm"]["reason"]
 
 

@@ -12,6 +12,7 @@ import sympy
 from support import commands
 from veluforge.design import search, workers
 from veluforge.design.primes import draw_prime
+from veluforge.keyspace.space import key_count
 from veluforge.parameters import derive
 from veluforge.spec import read_spec
 
@@ -44,7 +45,7 @@ def test_the_best_primes_are_written_in_order(run):
     for row in rows:
         parameters = derive(read_spec(row["path"]))
         assert (parameters.p, parameters.bits, parameters.family) == (int(row["p"]), 64, "csurf")
-        assert parameters.key_space().rule == "batch" and parameters.key_space().size >= 2**16
+        assert parameters.key_space().rule == "batch" and key_count(parameters.key_space()) >= 2**16
     drawn = json.loads(Path("search-csurf-64/checkpoint.json").read_text())["results"]
     assert rows[0]["cost"] == min(cost for _, thorough, (cost, _) in drawn if thorough)
     assert outcome(run(*SEARCH, "--jobs", 1, "--seed", 1, "-o", "other"))[0]["p"] != rows[0]["p"]

@@ -21,6 +21,7 @@ from veluforge.design.prices import Prices
 from veluforge.design.rounds import LeafCosts, Leaves, RoundCosts, RoundModel, durations, packed_leaf
 from veluforge.design.rules import batches_of, make_batches
 from veluforge.design.search import Settings, Task, run_task
+from veluforge.keyspace.space import key_count
 from veluforge.library.request import make_request
 from veluforge.parameters import derive
 from veluforge.parameters.key_spaces import make_key_space
@@ -138,7 +139,7 @@ def test_the_search_comes_close_to_trying_everything(time, rule):
         if 2**9 <= math.prod(counts[batch] for batch in zip(widths, bounds, strict=True)) < 2**11
     )
     space = optimiser.optimise(parameters, optimiser.make_goal(9, time), "portable")
-    assert space.size >= 2**9
+    assert key_count(space) >= 2**9
     assert model.cost(batches_of(space)) <= 1.01 * least
 
 
@@ -149,7 +150,7 @@ def test_the_search_comes_close_to_trying_everything(time, rule):
 def test_every_rule_gives_enough_keys_and_few_more(name, bits, rule):
     for time in optimiser.TIMES:
         space, request = optimised(name, bits, time, rule)
-        assert space.rule == rule and 2**bits <= space.size < 2 ** (bits + 1.6)
+        assert space.rule == rule and 2**bits <= key_count(space) < 2 ** (bits + 1.6)
         assert derive(request.spec).key_space() == space
 
 
@@ -160,14 +161,14 @@ def published(name):
     """Those of about 2^256 keys."""
     spaces = [space for space in derive(read_spec(name)).key_spaces if space.bits > 255]
     requests = [make_request(name, keyspace=space.name, tuning=False) for space in spaces]
-    return max(spaces, key=lambda space: space.size), requests
+    return max(spaces, key=lambda space: key_count(space)), requests
 
 
 @pytest.mark.parametrize(("name", "time"), [*(slow(*case) for case in PUBLISHED[:2]), PUBLISHED[2]])
 def test_published_key_spaces_are_beaten_in_the_model(name, time):
     largest, rivals = published(name)
     space, request = optimised(name, largest.bits, time)
-    assert space.size >= largest.size
+    assert key_count(space) >= key_count(largest)
     assert predicted(request, time) < min(predicted(rival, time) for rival in rivals)
 
 
@@ -204,7 +205,7 @@ def test_a_file_is_replaced_only_when_asked(run):
     assert "--force" in run("optimise", "toy-csidh-64", "-o", "mine.toml", status=2)
     assert Path("mine.toml").read_text() == "precious"
     assert "optimised" in run("optimise", "toy-csidh-64", "-o", "mine.toml", "--force", "--time", "variable")
-    assert derive(read_spec("mine.toml")).key_space().size >= 5**14
+    assert key_count(derive(read_spec("mine.toml")).key_space()) >= 5**14
 
 
 def test_more_keys_than_curves_get_a_note(run):

@@ -14,10 +14,10 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     ("module", "line", "rule"),
     [
-        ("plan/new.py", "from ..sources import tree", "No stage imports a later one"),
+        ("plan/new.py", "from ..emit import tree", "No stage imports a later one"),
         ("spec/new.py", "def late(): from veluforge import load", "No stage imports a later one"),
         ("unplaced.py", "", "No stage imports a later one"),
-        ("prover/new.py", "import veluforge.programs.x86", "The prover shares no code with the generator"),
+        ("prover/new.py", "import veluforge.spec", "The prover shares no code with the generator"),
         ("library/new.py", "from subprocess import run", "One module starts processes"),
     ],
 )

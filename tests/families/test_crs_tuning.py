@@ -17,6 +17,7 @@ from veluforge.families.crs.bounds import cheapest_key_space
 from veluforge.families.crs.frobenius import counted_trace
 from veluforge.families.crs.plan import plan_walk
 from veluforge.families.crs.tuning import time_degrees
+from veluforge.keyspace.space import key_count
 from veluforge.parameters import derive, describe
 from veluforge.plan.planner import make_plan
 from veluforge.plan.record import Record, parse_record
@@ -54,7 +55,7 @@ def test_inspect_gives_eigenvalues_and_orders():
 def test_the_range_rule():
     spec = read_spec(TOY_TEXT + "[key_spaces.k]\nbounds = '[5] + [0]*9'\nnegative_bounds = 1")
     assert read_spec(spec.to_toml()) == spec
-    assert derive(spec).key_space().size == 7 * 2**9
+    assert key_count(derive(spec).key_space()) == 7 * 2**9
     for text, message in [
         (TOY_TEXT + "[key_spaces.k]\nrule = 'range'\nbounds = 1", "takes negative_bounds"),
         (TOY_TEXT + "[key_spaces.k]\nrule = 'symmetric'\nbounds = 1\nnegative_bounds = 1", "no other does"),

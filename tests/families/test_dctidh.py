@@ -21,6 +21,7 @@ from veluforge.design.rules import key_space_spec, make_batches
 from veluforge.errors import InputError, InvalidKeyError, SpecError
 from veluforge.families.csidh import checks as action_tables
 from veluforge.families.csidh.point_seeds import least_point_seed
+from veluforge.keyspace.space import key_count
 from veluforge.library.manifest import read_manifest
 from veluforge.library.request import make_request
 from veluforge.parameters import derive
@@ -282,11 +283,11 @@ def test_the_benchmark_counts_an_exchange_as_its_parts():
 def test_keys_are_counted():
     vectors = itertools.product((-1, 0, 1), repeat=7)
     count = sum(sum(map(abs, e[:4])) <= 2 and sum(map(abs, e[4:])) <= 1 for e in vectors)
-    assert make_key_space(space([4, 3], [2, 1]), (3, 5, 7, 11, 13, 17, 19)).size == count
+    assert key_count(make_key_space(space([4, 3], [2, 1]), (3, 5, 7, 11, 13, 17, 19))) == count
     published = space([18, 16, 14, 17, 15, 16, 15, 16, 17, 17, 17, 16], [9, 8, 7, 8, 7, 5, 5, 4, 5, 4, 4, 3])
     parameters = derive(read_spec("dctidh-194"))
     assert make_key_space(published, parameters.degrees).bits == pytest.approx(221.01606)
-    assert parameters.key_space().size >= 2**221
+    assert key_count(parameters.key_space()) >= 2**221
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,10 @@ from support.libraries import library
 from veluforge.cpu import Cpu
 from veluforge.emit.tree import render_tree
 from veluforge.library import build as building
-from veluforge.library import generation, toolchain
+from veluforge.library import generation
 from veluforge.library.request import make_request
+from veluforge.registry import backends
+from veluforge.registry.backends import choose_backend
 
 TOY = "toy-csidh-419"
 # These tests are about files, so they compile as quickly as they can.
@@ -49,7 +51,7 @@ def test_list_and_inspect():
 def test_build_from_a_minimal_spec(tmp_path):
     (tmp_path / "mine.toml").write_text('name = "My-proposal"\np = "4*prod(primes(3,90))*6991 - 1"\n')
     report = programs.veluforge("build", "mine.toml", folder=tmp_path).stdout
-    assert f"{toolchain.choose_backend('auto', 2**128 - 1)} back end" in report
+    assert f"{choose_backend('auto', 2**128 - 1)} back end" in report
     for name in ("libmy_proposal.so", "libmy_proposal.a", "include/my_proposal.h", "spec.toml", "LICENSE"):
         assert (tmp_path / "out/My-proposal" / name).is_file()
 
@@ -114,11 +116,11 @@ def test_auto_follows_the_cpu(monkeypatch):
         ({"bmi2"}, "portable"),
     ):
         monkeypatch.setattr(
-            toolchain, "host_cpu", lambda kept=features: Cpu("some", "x86_64", frozenset(kept))
+            backends, "host_cpu", lambda kept=features: Cpu("some", "x86_64", frozenset(kept))
         )
-        assert toolchain.choose_backend("auto", 419) == expected
+        assert choose_backend("auto", 419) == expected
     with pytest.raises(ValueError, match="does not report ADX"):
-        toolchain.choose_backend("asm", 419)
+        choose_backend("asm", 419)
 
 
 def test_same_inputs_give_the_same_sources():

@@ -15,7 +15,7 @@ from support.libraries import library, slow
 from support.programs import require_compiler as require
 from veluforge import InputError
 from veluforge.cpu import host_cpu
-from veluforge.library.toolchain import choose_backend
+from veluforge.registry.backends import choose_backend
 from veluforge.verify.folder import verify_folder
 
 PRIMES = ("csidh-512", "toy-csidh-64")

@@ -7,15 +7,17 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from veluforge.backends.portable import sources as portable
 from veluforge.cli import make_app
 from veluforge.cpu import Cpu, host_cpu
-from veluforge.emit import tree
 from veluforge.errors import VeluforgeError
 from veluforge.library import build as building
 from veluforge.library import toolchain
 from veluforge.library.generation import generate
 from veluforge.library.regeneration import gather_specs
 from veluforge.library.request import Request, make_request
+from veluforge.registry import backends
+from veluforge.registry.backends import choose_backend
 from veluforge.spec import builtin_names, read_spec
 
 SPEC = 'name = "mine"\np = 419\n[key_spaces.small]\nbounds = 1\n[key_spaces.large]\nbounds = 2\n'
@@ -69,8 +71,8 @@ def write_sources(request, folder):
 
 
 def change_generator(monkeypatch):
-    kernels = tree.portable_kernels
-    monkeypatch.setattr(tree, "portable_kernels", lambda *arguments: kernels(*arguments) + "/* new */\n")
+    kernels = portable.portable_kernels
+    monkeypatch.setattr(portable, "portable_kernels", lambda *arguments: kernels(*arguments) + "/* new */\n")
 
 
 def test_a_vendored_copy_passes_without_products_or_compiler(project, monkeypatch):
@@ -85,7 +87,7 @@ def test_a_vendored_copy_passes_without_products_or_compiler(project, monkeypatc
 
 def test_checking_needs_no_cpu_that_runs_the_library(tmp_path, monkeypatch):
     write_sources(Request(read_spec("toy-csidh-419"), "asm"), tmp_path)
-    monkeypatch.setattr(toolchain, "host_cpu", lambda: Cpu("old", "x86_64", frozenset()))
+    monkeypatch.setattr(backends, "host_cpu", lambda: Cpu("old", "x86_64", frozenset()))
     assert build("--check", "toy-csidh-419", "-o", tmp_path)[0] == 0
 
 
@@ -137,7 +139,7 @@ def test_a_plain_build_keeps_what_check_keeps(project):
     assert built_with() == ("portable", "large", True)
     with pytest.warns(UserWarning, match="was tuned, and now is not"):
         assert build("specs/mine.toml", "--backend", "auto", "--keyspace", "small", "--untuned")[0] == 0
-    assert built_with() == (toolchain.choose_backend("auto", 419), "small", False)
+    assert built_with() == (choose_backend("auto", 419), "small", False)
 
 
 def test_all_builds_only_what_is_needed_and_goes_on_after_a_failure(project):

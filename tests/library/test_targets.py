@@ -13,11 +13,12 @@ from support.libraries import VECTORS, encoded_isogenies, library, slow, vectors
 from veluforge.cpu import Cpu
 from veluforge.emit import tree
 from veluforge.errors import InputError, ToolError
-from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.generation import plan_request
 from veluforge.library.request import make_request
 from veluforge.library.targets import cross_tools, parse_target
+from veluforge.plan import planner
+from veluforge.registry import backends
 from veluforge.status import SupersingularityTest
 
 AARCH64 = "aarch64-linux-gnu"
@@ -213,7 +214,7 @@ def test_a_missing_toolchain_is_named(monkeypatch):
 
 
 def test_an_aarch64_machine_gets_its_own_assembly(monkeypatch):
-    for module in toolchain, tree:
+    for module in backends, planner:
         monkeypatch.setattr(module, "host_cpu", lambda: Cpu("some", "aarch64", frozenset()))
     files = tree.render_tree(plan_request(make_request("toy-csidh-419", tuning=False)))
     assert b"umulh" in files["src/kernels.S"]

@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 from veluforge.errors import InputError, SpecError
+from veluforge.keyspace.space import key_count
 from veluforge.parameters import derive
 from veluforge.spec import KeySpaceSpec, Spec, read_spec
 
@@ -33,7 +34,7 @@ def test_golden_key_spaces(source, family, count, bound):
     (space,) = parameters.key_spaces
     assert (parameters.family, space.name, space.rule) == (family, "default", "symmetric")
     assert space.bounds == space.batch_bounds == (bound,) * count
-    assert (space.batch_sizes, space.size) == ((1,) * count, (2 * bound + 1) ** count)
+    assert (space.batch_sizes, key_count(space)) == ((1,) * count, (2 * bound + 1) ** count)
 
 
 def test_the_derived_bound_is_capped():
@@ -102,8 +103,8 @@ def test_trial_division_stops_at_2_to_the_24(power):
 )
 def test_sizes_by_enumeration(given, allowed):
     space = derive(Spec("a", 839, key_spaces=(given,))).key_space("k")
-    assert space.size == sum(map(allowed, itertools.product(range(-5, 6), repeat=4)))
-    assert 2**space.bits == pytest.approx(space.size)
+    assert key_count(space) == sum(map(allowed, itertools.product(range(-5, 6), repeat=4)))
+    assert 2**space.bits == pytest.approx(key_count(space))
     assert given.rule != "batch" or space.bounds == (2, 4, 4, 4)
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from support.kernels import PREFIX, compile_c, edge_operands, limb_count
 from veluforge.backends.ifma.listing import ifma_assembly
-from veluforge.cpu import host_cpu
 from veluforge.emit.tree import render_tree
 from veluforge.parameters import derive
 from veluforge.plan.planner import make_plan
+from veluforge.registry.backends import lack_here
 from veluforge.spec import read_spec
 
 D = 2**52
@@ -22,7 +22,7 @@ _WIDE_ROUTINES = {"wide_acc_mul": 3, "wide_acc_sqr": 2, "wide_acc_reduce": 2}
 
 
 def require_ifma():
-    if lack := host_cpu().lack_for_ifma():
+    if lack := lack_here("ifma"):
         pytest.skip(lack)
 
 

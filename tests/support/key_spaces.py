@@ -5,6 +5,7 @@ import io
 import math
 
 from support.libraries import library
+from veluforge.backends.x86 import X86_64
 from veluforge.cpu import host_cpu
 from veluforge.spec import KeySpaceSpec, Spec, read_spec
 
@@ -15,7 +16,7 @@ _SPACES = (
     KeySpaceSpec("nonnegative", "nonnegative", bounds=(2, 130, 0, *[3] * 11)),
 )
 _TOY = Spec("toy-rules", read_spec("toy-csidh-64").p, key_spaces=_SPACES)
-SCALAR = "portable" if host_cpu().lack_for_assembly() else "asm"
+SCALAR = "portable" if X86_64.lack(host_cpu()) else "asm"
 RULES = ("symmetric", "batch", "parity", "nonnegative", "surface")
 
 

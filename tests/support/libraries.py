@@ -7,17 +7,19 @@ from pathlib import Path
 
 import pytest
 
+from veluforge.backends.x86 import X86_64
 from veluforge.binding.opening import open_library
 from veluforge.cpu import host_cpu
 from veluforge.library.cache import cached_library
 from veluforge.library.request import make_request
+from veluforge.registry.backends import lack_here
 
 VECTORS = Path(__file__).parent.parent / "vectors"
 BACKENDS = ("ifma", "asm", "portable")
 
 
 def require_backend(backend):
-    lacks = {"asm": host_cpu().lack_for_assembly(), "ifma": host_cpu().lack_for_ifma()}
+    lacks = {"asm": X86_64.lack(host_cpu()), "ifma": lack_here("ifma")}
     if lack := lacks.get(backend):
         pytest.skip(lack)
 

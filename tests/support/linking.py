@@ -7,10 +7,11 @@ import subprocess
 import pytest
 
 from support.kernels import PREFIX
+from veluforge.backends.x86 import X86_64
 from veluforge.cpu import host_cpu
 from veluforge.prover import prove_library
 
-_LACK = host_cpu().lack_for_assembly()
+_LACK = X86_64.lack(host_cpu())
 needs_cpu = pytest.mark.skipif(_LACK is not None, reason=str(_LACK))
 
 

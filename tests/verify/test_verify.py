@@ -12,12 +12,12 @@ import pytest
 from support.libraries import library, require_backend
 from veluforge import CheckError
 from veluforge.cli.verify import verify_command
-from veluforge.cpu import host_cpu
 from veluforge.families.csidh import checks as action_tables
 from veluforge.library import build as building
 from veluforge.library import generation, toolchain
 from veluforge.library.manifest import read_manifest
 from veluforge.library.request import make_request
+from veluforge.registry.backends import lack_here
 from veluforge.spec import read_spec
 from veluforge.verify import child, constants, tables
 from veluforge.verify.folder import verify_folder
@@ -232,7 +232,7 @@ def test_tables_of_a_batched_action_are_checked(table, offset, check):
 )
 @pytest.mark.parametrize("backend", ["auto", "ifma"])
 def test_every_family_passes(name, backend):
-    if backend == "ifma" and (lack := host_cpu().lack_for_ifma()):
+    if backend == "ifma" and (lack := lack_here("ifma")):
         pytest.skip(lack)
     findings = verify_folder(library(name, backend).directory)
     assert not with_status(findings, "failed")
@@ -241,7 +241,7 @@ def test_every_family_passes(name, backend):
 
 @pytest.mark.slow
 def test_lane_constants_are_checked_where_the_compiler_keeps_them(tmp_path):
-    if lack := host_cpu().lack_for_ifma():
+    if lack := lack_here("ifma"):
         pytest.skip(lack)
     folder = shutil.copytree(library(NAME, "ifma").directory, tmp_path / "library")
     header = folder / "src/ifma_constants.h"

@@ -8,8 +8,9 @@ from typing import Any, SupportsIndex
 from veluforge.binding.fields import Element, Fp, FpCodec, codec_for
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
-from veluforge.spec.wording import quoted, unknown_choice
+from veluforge.registry.families import family_named
 from veluforge.status import Status, SupersingularityTest
+from veluforge.wording import quoted, unknown_choice
 
 _TESTS = {test.name.lower().replace("_", "-"): test for test in SupersingularityTest}
 _TESTS_OVER_FP2 = ("auto", "sutherland", "doliskani")
@@ -35,7 +36,7 @@ class Actions:
         native, codec = self._with_action(), FpCodec(self._native)
         vector = self._exponent_vector(exponents)
         curve, packed = codec.pack_curve(A), (ctypes.c_int32 * len(vector))(*vector)
-        if native.manifest.family == "csurf" and vector[0]:
+        if family_named(native.manifest.family).keys_on_surface and vector[0]:
             self._require_surface(codec.split(A, "A")[0])
         products = self._products(vector)
         require(
@@ -80,7 +81,7 @@ class Actions:
 
     def _change_model(self, function: str, coefficient: SupportsIndex, what: str) -> int:
         manifest, codec = self._native.manifest, FpCodec(self._native)
-        if manifest.family != "csurf":
+        if not family_named(manifest.family).keys_on_surface:
             raise InputError(
                 f"Castryck and Decru's form is for CSURF, but {manifest.name} is a {manifest.family} spec"
             )
@@ -136,7 +137,7 @@ class Actions:
 
     def _with_action(self) -> Native:
         manifest = self._native.manifest
-        if manifest.family not in ("csidh", "csurf"):
+        if not family_named(manifest.family).has_csidh_action:
             reason = "p ≡ 1 mod 4" if self._native.p % 4 == 1 else f"its family is {manifest.family}"
             raise InputError(f"{manifest.name} has no CSIDH or CSURF action: {reason}")
         return self._native

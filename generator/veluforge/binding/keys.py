@@ -8,15 +8,15 @@ from typing import Any, SupportsIndex
 from veluforge.binding import circl
 from veluforge.binding.actions import PUBLIC_KEY_FAULTS, Actions, Exponents
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.key_space import (
+from veluforge.binding.native import integer, require
+from veluforge.errors import InputError, InvalidKeyError
+from veluforge.keyspace.space import (
     KeySpace,
     broken_limits,
     exponent_lengths,
-    key_space_of,
     read_exponents,
+    stored_key_space,
 )
-from veluforge.binding.native import integer, require
-from veluforge.errors import InputError, InvalidKeyError
 from veluforge.status import Status
 
 Bytes = bytes | bytearray | memoryview
@@ -29,7 +29,7 @@ class Keys(Actions):
     @cached_property
     def key_space(self) -> KeySpace | None:
         """None if the family has no group action."""
-        return key_space_of(self._native.manifest)
+        return stored_key_space(self._native.manifest.key_space)
 
     @cached_property
     def private_key_bytes(self) -> int:

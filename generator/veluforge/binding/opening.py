@@ -4,12 +4,9 @@ from pathlib import Path
 
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native
-from veluforge.families.bsidh.binding import BsidhLibrary
-from veluforge.families.crs.binding import CrsLibrary
-
-_CLASSES: dict[str, type[Library]] = {"bsidh": BsidhLibrary, "crs": CrsLibrary}
+from veluforge.registry.families import family_named
 
 
 def open_library(directory: Path) -> Library:
     native = Native(directory)
-    return _CLASSES.get(native.manifest.family, Library)(native)
+    return (family_named(native.manifest.family).library_class() or Library)(native)

@@ -18,7 +18,7 @@ from veluforge.cli.console import (
 )
 from veluforge.errors import InputError
 from veluforge.library.request import make_request
-from veluforge.spec.wording import quoted
+from veluforge.wording import quoted
 
 
 def bench_command(

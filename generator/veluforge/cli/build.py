@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from veluforge.cli.console import KeyspaceOption, TuningOption, UntunedOption, say, spec_from
-from veluforge.cli.specs import BSIDH_IS_BROKEN
+from veluforge.cli.specs import note_caution
 from veluforge.errors import CheckError, InputError, VeluforgeError
 from veluforge.library.report import why_skipped
 from veluforge.library.request import Request
-from veluforge.library.toolchain import BACKENDS
+from veluforge.registry.backends import listed_backends
 from veluforge.spec import Spec
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ _SPEC_HELP = (
     "With --all, any number of them, or folders of TOML files."
 )
 _OUTPUT_HELP = "The library's folder [out/NAME, or out/NAME-TRIPLE]. With --all, their parent [out]."
-_BACKEND_HELP = f"The field code: auto, {', '.join(BACKENDS)} [that of the library which is there, or auto]."
+_BACKEND_HELP = (
+    f"The field code: auto, {', '.join(listed_backends())} [that of the library which is there, or auto]."
+)
 _ALL_HELP = "Build those of the specs, by default the built-in ones, whose libraries are not up to date."
 _CHECK_HELP = "Write nothing; exit with 1 if a library is stale or edited."
 
@@ -103,8 +105,7 @@ def _build(request: Request, directory: Path) -> None:
     from veluforge.library.build import build
 
     manifest = build(request, directory, lambda stage: say(f"{request.spec.name}: {stage}"))
-    if manifest.family == "bsidh":
-        say(f"note: {BSIDH_IS_BROKEN}")
+    note_caution(manifest.family)
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
     proof = "its assembly is proved and " if manifest.has_assembly else ""
     machine = f" for {manifest.target}" if manifest.target else ""

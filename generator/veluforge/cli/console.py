@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from veluforge.library.toolchain import BACKENDS
+from veluforge.registry.backends import listed_backends
 from veluforge.spec import Spec, read_spec
 
 SpecArgument = Annotated[
@@ -16,7 +16,7 @@ SpecArgument = Annotated[
         metavar="SPEC", help="A built-in name, a TOML file, a prime as an expression, or - for stdin."
     ),
 ]
-BackendOption = Annotated[str, typer.Option(help=f"The field code: auto, {', '.join(BACKENDS)}.")]
+BackendOption = Annotated[str, typer.Option(help=f"The field code: auto, {', '.join(listed_backends())}.")]
 KeyspaceOption = Annotated[
     str | None, typer.Option(help="One of the spec's key spaces; by default the first.")
 ]

@@ -12,6 +12,7 @@ from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request, make_request
 from veluforge.outputs import Output, writing
+from veluforge.registry.families import family_named
 from veluforge.spec import Spec
 
 
@@ -68,7 +69,7 @@ def print_bounds(request: Request, bits: int | None) -> None:
 
 def _crs_spec(argument: str) -> Spec:
     spec = spec_from(argument)
-    if spec.family != "crs":
+    if not (spec.family and family_named(spec.family).is_ordinary):
         raise InputError(f"this command is for the crs family, and {spec.name} is not of it")
     return spec
 

@@ -15,6 +15,7 @@ from veluforge.cpu import host_cpu
 from veluforge.errors import ToolError
 from veluforge.library import cache_clearing as upkeep
 from veluforge.library import toolchain
+from veluforge.registry.backends import backend_named, lack_here, listed_backends
 from veluforge.resources import cache_directory, records_directory
 
 _Row = tuple[str, str, str]
@@ -68,7 +69,8 @@ def _program(name: str, remedy: str) -> _Row:
 def _cpu() -> Iterator[_Row]:
     cpu = host_cpu()
     yield "CPU", cpu.name, ""
-    for backend, lack in (("asm", cpu.lack_for_asm_backend()), ("ifma", cpu.lack_for_ifma())):
+    for backend in sorted(name for name in listed_backends() if backend_named(name).has_assembly):
+        lack = lack_here(backend)
         yield f"{backend} back end", lack or "runs here", "use --backend auto" if lack else ""
 
 

@@ -8,8 +8,8 @@ import typer
 
 from veluforge.cli.console import BackendOption, JsonOption, SpecArgument, print_table, say, spec_from
 from veluforge.library.request import Request
-from veluforge.library.toolchain import choose_backend
 from veluforge.outputs import Output, check_outputs, writing
+from veluforge.registry.backends import choose_backend
 
 if TYPE_CHECKING:
     from veluforge.parameters import Parameters

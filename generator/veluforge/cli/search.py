@@ -9,9 +9,9 @@ import typer
 from veluforge.cli.console import BackendOption, JsonOption, print_table, say
 from veluforge.cli.optimise import UNITS, ForceOption, MetricOption, RuleOption, TimeOption
 from veluforge.errors import InputError
-from veluforge.library.toolchain import choose_backend
 from veluforge.outputs import Output, check_outputs, writing
-from veluforge.spec.wording import quoted
+from veluforge.registry.backends import choose_backend
+from veluforge.wording import quoted
 
 _MOST_CANDIDATES = 10_000
 _MOST_JOBS = 1024
@@ -57,7 +57,7 @@ def search_command(
     if scheduler is not None and jobs:
         raise InputError("--jobs is for local processes; leave it out with --scheduler")
     goal = optimiser.make_goal(keys, time, rule, metric)
-    span = _span(str(search.LEAST_TWOS.get(family, 0)) if twos is None else twos)
+    span = _span(str(search.least_twos(family)) if twos is None else twos)
     largest = (1 << min(max(bits, 1), search.MOST_BITS)) - 1
     settings = search.Settings(bits, family, span, goal, choose_backend(backend, largest), seed)
     folder = output or Path(f"search-{family}-{bits}")

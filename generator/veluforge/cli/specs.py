@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from veluforge.cli.console import JsonOption, SpecArgument, print_table, say, spec_from
+from veluforge.registry.families import FAMILIES, family_named
 from veluforge.spec import builtin_names, read_spec
 
 if TYPE_CHECKING:
     from veluforge.parameters import Parameters
 
-BSIDH_IS_BROKEN = (
-    "B-SIDH was broken in 2022; the bsidh family is for benchmarks and research, not for secrets"
-)
+
+def note_caution(family: str) -> None:
+    if caution := family_named(family).caution:
+        say(f"note: {caution}")
 
 
 def list_command() -> None:
@@ -23,19 +25,18 @@ def list_command() -> None:
         (s.name, s.p.bit_length(), s.family, " ".join(k.name for k in s.key_spaces) or "-") for s in specs
     ]
     print_table(("name", "bits", "family", "key spaces"), rows)
-    say(f"note: {BSIDH_IS_BROKEN}")
+    for family in FAMILIES:
+        note_caution(family)
 
 
 def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
     """Explain a spec's prime, and what can be generated for it here."""
-    from veluforge.families.crs.key_warnings import key_warnings
     from veluforge.library.availability import describe_backends
     from veluforge.parameters import derive, describe
 
     parameters = derive(spec_from(spec))
-    if parameters.family == "bsidh":
-        say(f"note: {BSIDH_IS_BROKEN}")
-    warnings = key_warnings(parameters, parameters.key_spaces)
+    note_caution(parameters.family)
+    warnings = family_named(parameters.family).warnings(parameters, parameters.key_spaces)
     for warning in warnings:
         say(f"warning: {warning}")
     facts = describe(parameters) | describe_backends(parameters.p) | {"warnings": warnings}
@@ -53,7 +54,7 @@ def _lines(parameters: "Parameters", facts: dict[str, Any]) -> Iterator[tuple[st
     yield "size", f"{parameters.bits} bits in {parameters.limbs} limbs, {facts['spare_bits']} spare"
     yield "p + 1", _product(parameters.p_plus_1.powers, parameters.p_plus_1.cofactor)
     yield "p - 1", _product(parameters.p_minus_1.powers, parameters.p_minus_1.cofactor)
-    if parameters.family != "crs":
+    if not family_named(parameters.family).is_ordinary:
         curve, twist = (
             "2^{two_exponent} and {odd_bits:.1f} odd bits".format(**part)
             for part in facts["torsion"].values()

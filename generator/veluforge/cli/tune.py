@@ -43,7 +43,7 @@ def tune_command(
     )
     use = "Pass it to `build --tuning`." if output else "`build` and `load` use it from now on."
     print(f"The record is {outcome.path}. {use}")
-    if outcome.record.step_ticks and request.spec.family == "crs":
+    if outcome.record.step_ticks:
         print_bounds(make_request(request.spec, backend, tuning=outcome.path), None)
 
 

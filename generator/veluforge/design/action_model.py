@@ -20,7 +20,8 @@ from veluforge.design.rounds import (
     quantiles,
     shuffled_runs,
 )
-from veluforge.design.rules import Batch, Batches, exponent_chances
+from veluforge.design.rules import Batch, Batches
+from veluforge.keyspace.rules import rule_named
 from veluforge.parameters import Parameters
 
 # The runtime's strategies allow this much for drawing a point.
@@ -37,8 +38,8 @@ class ActionModel:
     ) -> None:
         self.degrees, self.rule, self.constant_time = parameters.degrees, rule, constant_time
         self._prices, self._samples = prices, samples
-        self._sides = 2 if constant_time and rule != "nonnegative" else 1
-        first_draws = _FURTHER_DRAWS if rule == "nonnegative" else _FIRST_DRAWS
+        self._sides = rule_named(rule).sides if constant_time else 1
+        first_draws = _FURTHER_DRAWS if rule_named(rule).sides == 1 else _FIRST_DRAWS
         draws = (first_draws * prices.side_test, _FURTHER_DRAWS * prices.side_test)
         point = prices.torsion.products
         costs = RoundCosts(
@@ -76,7 +77,7 @@ class ActionModel:
             return self._prices.degree_two(batch.bound), Leaves()
         if self.constant_time:
             return self._secret_part(degrees, batch.bound)
-        chances = exponent_chances(self.rule, batch.width, batch.bound)
+        chances = rule_named(self.rule).chances(batch.width, batch.bound)
         if degrees == (2,):
             return sum(chance * self._prices.degree_two(abs(e)) for e, chance in chances), Leaves()
         steps = sum(abs(e) * chance for e, chance in chances)
@@ -95,7 +96,7 @@ class ActionModel:
             yield durations(exponents, degree, degree)
 
     def _exponent_quantiles(self, width: int, bound: int) -> list[int]:
-        return quantiles(exponent_chances(self.rule, width, bound), self._samples)
+        return quantiles(rule_named(self.rule).chances(width, bound), self._samples)
 
     def _public_leaf(self, degree: int) -> bytes:
         isogeny, chain = self._prices.isogeny(degree, degree), self._prices.chain_products[degree]
@@ -104,7 +105,7 @@ class ActionModel:
         return packed_leaf(guide, LeafCosts(chain * self._prices.chain_product, push, push))
 
     def _secret_part(self, degrees: tuple[int, ...], bound: int) -> tuple[float, Leaves]:
-        dummies = (self.rule == "nonnegative", self.rule != "parity")
+        dummies = rule_named(self.rule).dummies
         return bound * self._prices.isogeny(degrees[0], degrees[-1]).codomain, Leaves(
             b"".join(self._secret_leaf(degrees, may_be_dummy) for may_be_dummy in dummies),
             durations([bound] * self._samples, degrees[0], degrees[0]),

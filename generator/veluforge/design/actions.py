@@ -10,12 +10,13 @@ from dataclasses import replace
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.library import Library
 from veluforge.binding.native import Context, Native
-from veluforge.design.prices import Prices, scalar_backend
-from veluforge.design.rules import exponent_chances
+from veluforge.design.prices import Prices
+from veluforge.keyspace.rules import rule_named
 from veluforge.library.request import Request
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import Calls, Workload
 from veluforge.parameters import KeySpace, derive
+from veluforge.registry.backends import scalar_backend
 
 
 def uniform_key(space: KeySpace, rng: random.Random) -> list[int]:
@@ -23,7 +24,7 @@ def uniform_key(space: KeySpace, rng: random.Random) -> list[int]:
     exponents = []
     for width, bound in zip(space.batch_sizes, space.batch_bounds, strict=True):
         for left in range(width, 0, -1):
-            values, chances = zip(*exponent_chances(space.rule, left, bound), strict=True)
+            values, chances = zip(*rule_named(space.rule).chances(left, bound), strict=True)
             exponents += rng.choices(values, chances)
             bound -= abs(exponents[-1])
     return exponents
@@ -31,7 +32,7 @@ def uniform_key(space: KeySpace, rng: random.Random) -> list[int]:
 
 def action_workload(native: Native, space: KeySpace, start_a: int, time: str) -> Workload:
     """Each call has a new key, and starts from the curve on which the last one ended."""
-    if (space.rule, time) == ("deterministic", "constant"):
+    if rule_named(space.rule).is_deterministic and time == "constant":
         return _deterministic_workload(native, space, start_a)
     curve, context, rng = FpCodec(native).pack_curve(start_a), Context(), random.Random(0)
     function = native.action if time == "constant" else native.action_vartime

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from veluforge.design.rules import Batches, CostModel, greatest_bound, has_batches, key_bits, make_batches
+from veluforge.design.rules import Batches, CostModel, key_bits, make_batches
+from veluforge.keyspace.rules import rule_named
 
 # A degree may pass from one batch to another this far away, moving the cuts between them.
 _FARTHEST_TRANSFER = 3
@@ -62,7 +63,7 @@ def _changes(model: CostModel, batches: Batches) -> Iterator[Change]:
         # Steps of degree 2 come in pairs.
         sizes = {1, 2 if index < first_odd else 1, batch.bound // 16 or 1}
         yield from (((index, 0, sign * size),) for size in sorted(sizes) for sign in (1, -1))
-    if has_batches(model.rule):
+    if rule_named(model.rule).has_batches:
         for low, high in combinations(range(first_odd, len(batches)), 2):
             if high - low <= _FARTHEST_TRANSFER and (batches[low].bound or batches[high].bound):
                 yield from (((low, sign, 0), (high, -sign, 0)) for sign in (1, -1))
@@ -93,6 +94,8 @@ def _apply(rule: str, batches: Batches, change: Change) -> Batches | None:
     for index, width, bound in change:
         widths[index] += width
         bounds[index] += bound
-    if not all(w > 0 and 0 <= m <= greatest_bound(rule, w) for w, m in zip(widths, bounds, strict=True)):
+    if not all(
+        w > 0 and 0 <= m <= rule_named(rule).greatest_bound(w) for w, m in zip(widths, bounds, strict=True)
+    ):
         return None
     return make_batches(widths, bounds)

@@ -11,23 +11,22 @@ from veluforge.design.rules import (
     Batches,
     CostModel,
     batches_of,
-    has_batches,
     key_bits,
     key_space_spec,
 )
 from veluforge.design.seeds import most_bits, seeds
 from veluforge.design.slot_model import SlotModel
 from veluforge.errors import InputError
+from veluforge.keyspace.rules import BATCH, SYMMETRIC, rule_named
 from veluforge.parameters import KeySpace, Parameters
-from veluforge.parameters.derivation import deterministic_obstacle
 from veluforge.parameters.key_spaces import make_key_space
 from veluforge.plan.record import METRICS
+from veluforge.registry.families import family_named
 from veluforge.spec import Spec, limits
-from veluforge.spec.wording import unknown_choice
 from veluforge.status import MAX_DEGREE
+from veluforge.wording import unknown_choice
 
 TIMES = ("constant", "variable")
-FAMILIES = ("csidh", "csurf")
 
 # How many seeds are improved, and how often the model may be used on each.
 _THOROUGH, _QUICK = (4, 3000), (1, 1)
@@ -53,14 +52,14 @@ class Goal:
         check_choice("time", self.time, TIMES)
         check_choice("rule", self.rule, RULES)
         check_choice("metric", self.metric, METRICS)
-        if (self.rule, self.time) == ("deterministic", "variable"):
+        if rule_named(self.rule).is_deterministic and self.time == "variable":
             raise InputError("the deterministic rule is for the action in constant time; leave --time out")
 
 
 def make_goal(bits: float, time: str = "constant", rule: str | None = None, metric: str = "mults") -> Goal:
     """By default, CTIDH's batches in constant time and a bound for each degree in variable time."""
     return Goal(
-        bits, time, ("batch" if time == "constant" else "symmetric") if rule is None else rule, metric
+        bits, time, (BATCH if time == "constant" else SYMMETRIC).name if rule is None else rule, metric
     )
 
 
@@ -70,7 +69,7 @@ def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
 
 
 def require_action(parameters: Parameters) -> None:
-    if parameters.family not in FAMILIES:
+    if not family_named(parameters.family).has_csidh_action:
         raise InputError(
             f"{parameters.name} is of the {parameters.family} family, but this needs CSIDH or CSURF: "
             "p ≡ 3 mod 4, with many small odd primes in p + 1"
@@ -85,7 +84,7 @@ def require_action(parameters: Parameters) -> None:
 def optimise(parameters: Parameters, goal: Goal, backend: str, *, quick: bool = False) -> KeySpace:
     """The best that a local search finds. It also starts from those of the spec's key spaces that qualify."""
     require_action(parameters)
-    if goal.rule == "deterministic" and (obstacle := deterministic_obstacle(parameters.p, parameters.family)):
+    if obstacle := family_named(parameters.family).rule_obstacle(rule_named(goal.rule), parameters.p):
         raise InputError(f"{parameters.name}: {obstacle}")
     model = _model(
         parameters, Prices(parameters, backend, goal.metric), goal.rule, goal.time, _SEARCH_SAMPLES
@@ -132,14 +131,14 @@ def derived_name(name: str, goal: Goal) -> str:
 def _model(
     parameters: Parameters, prices: Prices, rule: str, time: str, samples: int
 ) -> ActionModel | SlotModel:
-    if (rule, time) == ("deterministic", "constant"):
+    if rule_named(rule).is_deterministic and time == "constant":
         return SlotModel(parameters, prices)
     return ActionModel(parameters, prices, rule, time == "constant", samples)
 
 
 def _joined(model: CostModel, batches: Batches) -> Batches:
     """With neighbouring unused batches as one."""
-    if not has_batches(model.rule):
+    if not rule_named(model.rule).has_batches:
         return batches
     joined = [batches[0]]
     for batch in batches[1:]:

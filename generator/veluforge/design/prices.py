@@ -11,6 +11,7 @@ from veluforge.plan.isogeny_model import TYPICAL_POINTS
 from veluforge.plan.planner import isogeny_model
 from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import Steps
+from veluforge.registry.backends import scalar_backend
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,11 @@ class IsogenyPrice:
     guide_push: int  # the figure that the runtime's strategies go by
 
 
-def scalar_backend(backend: str) -> str:
-    """Products are counted on scalar code: vector code does many of them in transforms, out of the count."""
-    return "asm" if backend.startswith("ifma") else backend
-
-
 class Prices:
     """For the plan of an untuned build. Under "mults", divsteps and transforms count by their time."""
 
     def __init__(self, parameters: Parameters, backend: str, metric: str) -> None:
+        # Vector code does many products in transforms, out of the count.
         backend = scalar_backend(backend) if metric == "mults" else backend
         ticks = tick_costs(parameters, backend)
         self._costs = costs = _in_products(parameters, backend, ticks) if metric == "mults" else ticks

@@ -18,12 +18,12 @@ from veluforge.design.workers import Workers
 from veluforge.errors import InputError
 from veluforge.outputs import Output, check_outputs, write_outputs
 from veluforge.parameters import derive
+from veluforge.registry.families import families, family_named
 from veluforge.spec import Spec
 from veluforge.spec.document import parse_toml, spec_from_table
 from veluforge.spec.model import automatic_name
 
 LEAST_BITS, MOST_BITS = 32, 16384
-LEAST_TWOS = {"csidh": 2, "csurf": 3}
 
 # For each prime that is wanted, this many get the thorough search for a key space.
 _FINALISTS = 2
@@ -40,13 +40,19 @@ class Settings:
     seed: int
 
     def __post_init__(self) -> None:
-        optimiser.check_choice("family", self.family, optimiser.FAMILIES)
+        least = least_twos(self.family)
         if not LEAST_BITS <= self.bits <= MOST_BITS:
             raise InputError(f"--bits must be from {LEAST_BITS} to {MOST_BITS}")
         # The odd part has to exceed 4√p, for a point's order to prove a key valid.
-        least, most = LEAST_TWOS[self.family], self.bits // 2 - 8
+        most = self.bits // 2 - 8
         if not least <= self.twos[0] <= self.twos[1] <= most:
             raise InputError(f"--twos must ascend from {least} at least to {most} at most, for these primes")
+
+
+def least_twos(family: str) -> int:
+    """The power of two in p + 1 that the family needs."""
+    optimiser.check_choice("family", family, tuple(one.name for one in families() if one.has_csidh_action))
+    return 2 + family_named(family).keys_on_surface
 
 
 class Task(NamedTuple):

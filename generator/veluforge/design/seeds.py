@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from veluforge.design.action_model import ActionModel
-from veluforge.design.rules import Batch, Batches, batch_bits, has_batches, key_bits
-from veluforge.spec import limits
+from veluforge.design.rules import Batch, Batches, batch_bits, key_bits
+from veluforge.keyspace.rules import GREATEST_BOUND, rule_named
 
 _WIDEST_BATCH = 24
 _BISECTIONS = 9
@@ -18,7 +18,7 @@ _COST_GROWTH = 1.7
 
 
 def most_bits(model: ActionModel) -> float:
-    return len(model.degrees) * batch_bits(model.rule, 1, limits.BOUND)
+    return len(model.degrees) * batch_bits(model.rule, 1, GREATEST_BOUND)
 
 
 def seeds(model: ActionModel, bits: float) -> list[Batches]:
@@ -39,7 +39,7 @@ def seeds(model: ActionModel, bits: float) -> list[Batches]:
 
 def _round_limits() -> Iterator[int]:
     rounds = 1
-    while rounds < 2 * limits.BOUND:
+    while rounds < 2 * GREATEST_BOUND:
         yield rounds
         rounds = max(rounds + 1, int(rounds * _ROUNDS_RATIO))
 
@@ -50,7 +50,7 @@ class _Guesser:
     def __init__(self, model: ActionModel, rounds: int) -> None:
         self._model = model
         self._caps = [_cap(degree, rounds) for degree in model.degrees]
-        self._widest = min(_WIDEST_BATCH, len(model.degrees)) if has_batches(model.rule) else 1
+        self._widest = min(_WIDEST_BATCH, len(model.degrees)) if rule_named(model.rule).has_batches else 1
 
     def most_bits(self) -> float:
         return math.fsum(batch_bits(self._model.rule, 1, cap) for cap in self._caps)
@@ -105,6 +105,6 @@ def _best_bound(rule: str, width: int, cap: int, step: float) -> int:
 def _cap(degree: int, rounds: int) -> int:
     """The steps that so many rounds are likely to give. Degree 2 needs no rounds."""
     if degree == 2:
-        return limits.BOUND
+        return GREATEST_BOUND
     likely = rounds * (1 - 1 / degree) - math.sqrt(rounds * (degree - 1)) / degree
-    return max(1, min(limits.BOUND, round(likely)))
+    return max(1, min(GREATEST_BOUND, round(likely)))

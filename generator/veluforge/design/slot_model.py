@@ -8,6 +8,7 @@ from itertools import accumulate
 from veluforge.design.prices import Prices
 from veluforge.design.rounds import LeafCosts, Leaves, RoundCosts, RoundModel, packed_leaf
 from veluforge.design.rules import Batch, Batches, batch_bits, key_bits
+from veluforge.keyspace.rules import DETERMINISTIC
 from veluforge.parameters import Parameters
 
 # At this price for new points, a round's strategy has just one group.
@@ -19,7 +20,7 @@ _ROUGH_SHARES = ((2, 8), (3, 8), (2, 16), (3, 16))
 
 
 class SlotModel:
-    rule = "deterministic"
+    rule = DETERMINISTIC.name
 
     def __init__(self, parameters: Parameters, prices: Prices) -> None:
         self.degrees, self._prices = parameters.degrees, prices

@@ -8,7 +8,7 @@ from typing import TypeVar
 from veluforge import process
 from veluforge.design.extras import require_package
 from veluforge.errors import ToolError
-from veluforge.spec.wording import quoted
+from veluforge.wording import quoted
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

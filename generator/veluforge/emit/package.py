@@ -1,15 +1,13 @@
 """The files with which other build systems find an installed library, and its example."""
 
-from veluforge.emit.jinja import render
-from veluforge.parameters import Parameters
+from veluforge.emit.context import Context
 
 
-def package_files(parameters: Parameters) -> dict[str, str]:
-    prefix = parameters.prefix
+def package_files(context: Context) -> dict[str, str]:
+    prefix = context.plan.parameters.prefix
     templates = {
         f"package/{prefix}.pc.in": "pc",
         f"package/{prefix}-config.cmake.in": "cmake",
         "example.c": "example.c",
     }
-    values = {"parameters": parameters, "prefix": prefix, "PREFIX": prefix.upper()}
-    return {path: render(f"package/{name}.j2", **values) for path, name in templates.items()}
+    return {path: context.render(f"package/{name}.j2") for path, name in templates.items()}

@@ -2,45 +2,25 @@
 
 from typing import Any
 
-from veluforge.backends.assembly.sparse import SparseModulus
-from veluforge.backends.fiat.program import fiat_obstacle
-from veluforge.backends.portable import sources as portable
-from veluforge.backends.x86 import listing as x86
-from veluforge.cpu import host_cpu
 from veluforge.errors import InputError
-from veluforge.library.toolchain import BACKENDS, choose_backend
+from veluforge.registry.backends import backend_named, choose_backend, listed_backends
 
 
 def describe_backends(p: int) -> dict[str, Any]:
     """A JSON-ready account."""
-    return {"default_backend": choose_backend("auto", p), "backends": {b: _offer(b, p) for b in BACKENDS}}
+    backends = {name: _describe(name, p) for name in listed_backends()}
+    return {"default_backend": choose_backend("auto", p), "backends": backends}
 
 
-def _offer(backend: str, p: int) -> dict[str, Any]:
+def _describe(name: str, p: int) -> dict[str, Any]:
+    backend = backend_named(name)
     try:
-        choose_backend(backend, p)
-        reason = fiat_obstacle(p) if backend == "fiat" else None
+        choose_backend(name, p)
+        reason = backend.missing_tool(p)
     except InputError as error:
-        reason = str(error).removeprefix(f"the {backend} back end cannot be used: ")
-    reduction = None if reason else _reduction(backend, p)
-    return {"available": reason is None, "reason": reason, "reduction": reduction}
-
-
-def _reduction(backend: str, p: int) -> str:
-    if backend == "dispatch":
-        return "that of the back end which the CPU selects"
-    if backend == "fiat":
-        return "Fiat-Crypto's Montgomery reduction"
-    if backend == "portable":
-        return _in_words(portable.sparse_modulus(p))
-    scalar = _in_words(x86.sparse_modulus(p) if host_cpu().architecture == "x86_64" else None)
-    return (
-        scalar if backend == "asm" else "generic Montgomery reduction in vectors, and scalar code as in asm"
-    )
-
-
-def _in_words(form: SparseModulus | None) -> str:
-    if form is None:
-        return "generic Montgomery reduction"
-    needed = form.high_limbs + (form.low != -1)
-    return f"sparse Montgomery reduction, which multiplies by {needed} of p's {form.limbs} limbs"
+        reason = str(error).removeprefix(f"the {name} back end cannot be used: ")
+    return {
+        "available": reason is None,
+        "reason": reason,
+        "reduction": None if reason else backend.reduction(p),
+    }

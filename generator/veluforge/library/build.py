@@ -9,7 +9,7 @@ from filelock import FileLock
 from veluforge.errors import CheckError, InputError
 from veluforge.library import toolchain
 from veluforge.library.freshness import RECORD_NAME
-from veluforge.library.generation import Progress, generate
+from veluforge.library.generation import generate
 from veluforge.library.install import check_destination, install
 from veluforge.library.manifest import FILE_NAME, Manifest
 from veluforge.library.proof import prove_assembly
@@ -17,6 +17,7 @@ from veluforge.library.report import REPORT_NAME, report_text
 from veluforge.library.request import FLAVOURS, Request
 from veluforge.library.staging import staging
 from veluforge.library.targets import CrossTools, cross_tools
+from veluforge.registry.backends import Progress
 from veluforge.resources import writing_to_cache
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from veluforge.errors import InputError
+from veluforge.keyspace.rules import rule_named
 
 FILE_NAME = "manifest.json"
 FORMAT = 1
@@ -36,7 +37,7 @@ class Manifest:
 
     @property
     def is_deterministic(self) -> bool:
-        return (self.key_space or {}).get("rule") == "deterministic"
+        return self.key_space is not None and rule_named(self.key_space["rule"]).is_deterministic
 
     @property
     def members(self) -> list[str]:

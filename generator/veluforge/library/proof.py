@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from veluforge.library.manifest import Manifest
+from veluforge.registry.backends import backend_named
 
 _Row = tuple[str, Literal["proved", "failed", "skipped"], str]
 
@@ -27,7 +28,9 @@ def prove_assembly(
             progress(f"proving {short(routine)}")
 
     progress("proving the assembly")
-    prefixes = [f"{manifest.prefix}_{member}" for member in manifest.members if member != "portable"]
+    prefixes = [
+        f"{manifest.prefix}_{member}" for member in manifest.members if backend_named(member).has_assembly
+    ]
     return [
         (short(verdict.routine), "proved" if verdict.proved else "failed", verdict.detail)
         for prefix in prefixes or [manifest.prefix]

@@ -59,7 +59,7 @@ def check(spec: Spec | None, directory: Path, options: Options) -> list[str]:
     if (options.backend, options.target) != (manifest.backend, manifest.target):
         return freshness.staleness(options.request(spec), manifest)
     # This machine need not be able to run the library's back end.
-    request = replace(replace(options, backend="portable").request(spec), backend=manifest.backend)
+    request = replace(replace(options, backend="auto").request(spec), backend=manifest.backend)
     return freshness.staleness(request, manifest)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from veluforge.cpu import host_cpu
 from veluforge.errors import InputError
 from veluforge.library.targets import Target, parse_target
-from veluforge.library.toolchain import choose_backend
+from veluforge.registry.backends import choose_backend
 from veluforge.resources import records_directory
 from veluforge.spec import Spec, read_spec
 
@@ -52,7 +52,7 @@ def make_request(
             raise InputError(f"{what} must be {expected}, not {type(value).__name__}")
     spec = read_spec(source)
     machine = None if target is None else parse_target(target)
-    chosen = machine.choose_backend(backend, spec.p) if machine else choose_backend(backend, spec.p)
+    chosen = choose_backend(backend, spec.p, machine.cpu if machine else None)
     if tuning is False or (tuning is True and (machine or not record_path(spec, chosen).exists())):
         return Request(spec, chosen, keyspace, flavour=flavour, target=machine)
     path = record_path(spec, chosen) if tuning is True else Path(tuning)

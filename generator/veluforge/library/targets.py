@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from veluforge import process
-from veluforge.cpu import host_cpu
+from veluforge.cpu import Cpu, host_cpu
 from veluforge.errors import InputError, ToolError
 from veluforge.library import toolchain
-from veluforge.spec.wording import quoted
+from veluforge.registry.backends import lack_here
+from veluforge.wording import quoted
 
 _TRIPLE = re.compile(r"(?P<processor>[a-z][a-z0-9_]{0,19})(-[a-z0-9_]{1,20})?-linux-[a-z0-9_]{1,20}")
 # Other spellings of the processors' names in qemu.
@@ -46,16 +47,9 @@ class Target:
         """Left to itself, clang would take glibc's files for musl's."""
         return [f"{self.triple}-gcc"] if "-musl" in self.triple else ["clang", f"--target={self.triple}"]
 
-    def choose_backend(self, wanted: str, p: int) -> str:
-        """`auto` is the assembly for AArch64, where every processor can run it, and portable C elsewhere."""
-        has_assembly = self.architecture in ("aarch64", "x86_64") and not self.triple.endswith("32")
-        lacks = {
-            "asm": None if has_assembly else f"there is no assembly for {self.triple}",
-            **dict.fromkeys(("ifma", "dispatch"), "it is not cross-compiled"),
-        }
-        if wanted == "auto" and self.architecture != "aarch64":
-            return "portable"
-        return toolchain.choose_backend(wanted, p, lacks)
+    @property
+    def cpu(self) -> Cpu:
+        return Cpu(self.triple, self.architecture, frozenset(), self.triple)
 
 
 @dataclass(frozen=True)
@@ -80,7 +74,7 @@ def parse_target(triple: str) -> Target:
     return Target(triple, _architecture(match["processor"]))
 
 
-def cross_tools(target: Target, backend: str = "portable") -> CrossTools:
+def cross_tools(target: Target, backend: str | None = None) -> CrossTools:
     """Links and runs an empty program, so that a missing tool is not taken for a wrong library."""
     compiler = _compiler(target)
     with tempfile.TemporaryDirectory(prefix="veluforge-") as name:
@@ -135,9 +129,8 @@ def _remedy(target: Target) -> str:
     return f"install a compiler, C library and linker for the target{example}, or set CC"
 
 
-def _runner(target: Target, compiler: list[str], backend: str) -> list[str] | None:
-    host = host_cpu()
-    if target.architecture == host.architecture and not (backend == "asm" and host.lack_for_asm_backend()):
+def _runner(target: Target, compiler: list[str], backend: str | None) -> list[str] | None:
+    if target.architecture == host_cpu().architecture and not (backend and lack_here(backend)):
         return []
     if not (qemu := shutil.which(f"qemu-{target.architecture}")):
         return None

@@ -1,4 +1,4 @@
-"""Finding the compiler and make, and choosing the back end for this machine."""
+"""Finding the compiler and make."""
 
 import os
 import shlex
@@ -9,38 +9,12 @@ from itertools import chain
 from pathlib import Path
 
 from veluforge import process
-from veluforge.cpu import host_cpu
-from veluforge.errors import InputError, ToolError
-from veluforge.spec.wording import quoted, unknown_choice
-
-BACKENDS = ("ifma", "asm", "portable", "fiat", "dispatch")
-# The schedules of `ifma` on a model of its instructions in plain C: slow, and meant for tests.
-MODEL_BACKEND = "ifma-model"
-MOST_ASSEMBLY_LIMBS = 144
+from veluforge.errors import ToolError
+from veluforge.wording import quoted
 
 _INSTALL = "on Debian or Ubuntu, `apt-get install clang libomp-dev make`"
 # Meant for another make, they could make ours skip its work or its self-test.
 _FOREIGN_MAKE_SETTINGS = ("MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS", "MAKEFILES", "MAKEOVERRIDES", "RUN")
-
-
-def choose_backend(wanted: str, p: int, lacks: Mapping[str, str | None] | None = None) -> str:
-    """`auto` is the first of ifma, asm and portable that can run. `lacks` are another machine's."""
-    cpu = host_cpu()
-    lacks = lacks or {
-        "asm": cpu.lack_for_asm_backend(),
-        "ifma": cpu.lack_for_ifma(),
-        "dispatch": None if cpu.architecture == "x86_64" else "it is for x86-64",
-    }
-    if p.bit_length() > 64 * MOST_ASSEMBLY_LIMBS:
-        lacks = dict.fromkeys([*lacks, MODEL_BACKEND], f"p has more than {MOST_ASSEMBLY_LIMBS} limbs")
-    if wanted == "auto":
-        return next(name for name in BACKENDS if not lacks.get(name))
-    if wanted not in (*BACKENDS, MODEL_BACKEND):
-        raise InputError(unknown_choice("back end", wanted, ("auto", *BACKENDS)))
-    if lack := lacks.get(wanted):
-        other = "portable" if lacks["asm"] else "asm"
-        raise InputError(f"the {wanted} back end cannot be used: {lack}; use the {other} one")
-    return wanted
 
 
 def compiler() -> list[str]:

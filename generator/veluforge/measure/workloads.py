@@ -5,13 +5,13 @@ They take the same time on any values, so random ones serve, and a kernel point 
 
 import ctypes
 import random
-from itertools import pairwise
 from types import TracebackType
 from typing import Any, Self, SupportsIndex
 
 from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
 from veluforge.binding.isogenies import NativeKernel, NativeSteps
 from veluforge.binding.native import Buffer, Context, Native, require
+from veluforge.keyspace.space import draw_exponents, stored_key_space
 from veluforge.measure.harness import Calls
 from veluforge.plan.isogeny_model import TYPICAL_POINTS
 from veluforge.plan.steps import Crossovers, Steps
@@ -42,24 +42,10 @@ def field_operation(native: Native, field: str, name: str) -> Calls:
 
 
 def random_exponents(native: Native, rng: random.Random) -> dict[SupportsIndex, int]:
-    """By degree, from the library's key space. Uniform, but that zeros in a batch come up too often."""
-    space = native.manifest.key_space or {}
-    exponents = []
-    for width, bound in zip(space["batch_sizes"], space["batch_bounds"], strict=True):
-        if space["rule"] == "deterministic":
-            used = rng.sample(range(width), bound)
-            exponents += [rng.choice((1, -1)) * (place in used) for place in range(width)]
-        elif space["rule"] == "batch":
-            bars = [-1, *sorted(rng.sample(range(bound + width), width))]
-            exponents += [rng.choice((1, -1)) * (right - left - 1) for left, right in pairwise(bars)]
-        else:
-            least = 0 if space["rule"] == "nonnegative" else -bound
-            exponents.append(rng.randrange(least, bound + 1, 2 if space["rule"] == "parity" else 1))
-    if space["rule"] == "range":
-        exponents = [
-            rng.randint(-down, up) for up, down in zip(space["bounds"], space["negative_bounds"], strict=True)
-        ]
-    return dict(zip(native.manifest.degrees, exponents, strict=True))
+    """By degree, from the library's key space."""
+    space = stored_key_space(native.manifest.key_space)
+    assert space
+    return dict(zip(native.manifest.degrees, draw_exponents(space, rng), strict=True))
 
 
 class IsogenyRig:

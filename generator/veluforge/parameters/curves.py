@@ -1,4 +1,4 @@
-"""Start curves y^2 = x^3 + Ax^2 + x: the derived ones, and checks of given ones."""
+"""Checks of a start curve y^2 = x^3 + Ax^2 + x."""
 
 import random
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ from typing import Any
 import gmpy2
 
 from veluforge.errors import SpecError
-from veluforge.spec import Spec
 
 Integer = Any  # an int or an mpz
 Point = tuple[Integer, Integer]
@@ -16,35 +15,20 @@ Point = tuple[Integer, Integer]
 _COUNT_POINTS_BELOW = 1 << 12
 
 
-def start_curve(spec: Spec, family: str) -> int | None:
-    """The coefficient A of the start curve, or None if the family has none and the spec gives none."""
-    p = spec.p
-    derived = None
-    if family == "csidh":
-        derived = 0
-    elif family == "csurf":
-        derived = int(3 * gmpy2.invert(gmpy2.powmod(2, (p + 1) // 4, p), p) % p)
-    if spec.start_a is None or spec.start_a == derived:
-        return derived
-    if not -p < spec.start_a < p:
+def reduced_start(p: int, start_a: int) -> int:
+    if not -p < start_a < p:
         raise SpecError("start_A must be below p in absolute value")
-    a = spec.start_a % p
-    if (a * a - 4) % p == 0:
+    if (start_a * start_a - 4) % p == 0:
         raise SpecError("start_A is 2 or -2, so the start curve is singular; choose another")
-    if family == "crs" and spec.trace is not None:
-        if not _fits_trace(p, a, spec.trace):
-            hint = "its sign is wrong" if _fits_trace(p, a, -spec.trace) else "it is p + 1 - #E(F_p)"
-            raise SpecError(f"trace is not the trace of the curve with this start_A; {hint}")
-    elif family not in ("field", "crs") and not _fits_trace(p, a, 0):
+    return start_a % p
+
+
+def require_supersingular(p: int, a: int, family: str) -> None:
+    if not fits_trace(p, a, 0):
         raise SpecError(f"start_A gives an ordinary curve, but the {family} family needs a supersingular one")
-    if family == "csidh" and gmpy2.legendre(a * a - 4, p) == 1:
-        raise SpecError("start_A is on the surface, but csidh keys are on the floor; leave start_A out")
-    if family == "csurf" and not gmpy2.legendre(a + 2, p) == gmpy2.legendre(a - 2, p) == 1:
-        raise SpecError("csurf needs start_A + 2 and start_A - 2 to be squares; leave start_A out")
-    return a
 
 
-def _fits_trace(p: int, a: int, trace: int) -> bool:
+def fits_trace(p: int, a: int, trace: int) -> bool:
     """Exact for small p; otherwise a test of the orders of a few points of the curve and of its twist.
 
     One side is not enough, nor are small x: on special curves all of those can have small orders.

@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from veluforge.families.crs.frobenius import eigenvalues, order_modulo
+from veluforge.keyspace.rules import rule_named
+from veluforge.keyspace.space import KeySpace
 from veluforge.parameters.derivation import Parameters
 from veluforge.parameters.factoring import Factorisation
-from veluforge.parameters.key_spaces import KeySpace
+from veluforge.registry.families import family_named
 from veluforge.spec.integers import to_decimal
-from veluforge.spec.model import BATCH_RULES
 
 # A shorter run of equal bits is no more than chance.
 _LEAST_RUN_BITS = 32
@@ -35,7 +35,7 @@ def describe(parameters: Parameters) -> dict[str, Any]:
         "torsion": {"p_plus_1": _torsion(parameters.p_plus_1), "p_minus_1": _torsion(parameters.p_minus_1)},
         "start_A": None if parameters.start_a is None else to_decimal(parameters.start_a),
         "trace": None if parameters.trace is None else to_decimal(parameters.trace),
-        **({"directions": _directions(parameters)} if parameters.family == "crs" else {}),
+        **family_named(parameters.family).facts(parameters),
         "key_spaces": [_key_space(space) for space in parameters.key_spaces],
     }
 
@@ -61,27 +61,18 @@ def _family_reason(parameters: Parameters) -> str:
     product = math.prod(parameters.p_plus_1.odd_primes)
     factors = f"the distinct odd factors found in p + 1 multiply to 2^{math.log2(product):.1f}"
     root = f"sqrt(p) = 2^{math.log2(p) / 2:.1f}"
-    if parameters.family == "field":
+    if product**2 <= p:
         return f"{factors}, which is below {root}"
     return f"p = {p % 8} mod 8, and {factors}, which is above {root}"
 
 
 def _action(parameters: Parameters) -> dict[str, Any]:
     """Whether the library has a group action and keys, and why or why not."""
-    if parameters.key_spaces:
-        curves = "ordinary" if parameters.family == "crs" else "supersingular"
-        return {"available": True, "reason": f"the degrees act on {curves} curves over F_p"}
-    if parameters.family == "bsidh":
-        reason = "B-SIDH walks over F_p^2, where no class group acts"
-    elif parameters.p % 4 == 1:
-        reason = (
-            'csidh and csurf need p = 3 mod 4; for ordinary curves, give family = "crs" and a start curve'
-        )
-    elif parameters.p_plus_1.odd_primes:
-        reason = 'the field family has none; family = "csidh" gives one with the odd factors of p + 1'
-    else:
-        reason = "no odd factor of p + 1 was found to serve as a degree"
-    return {"available": False, "reason": reason}
+    family = family_named(parameters.family)
+    if not parameters.key_spaces:
+        return {"available": False, "reason": family.why_no_action(parameters)}
+    curves = "ordinary" if family.is_ordinary else "supersingular"
+    return {"available": True, "reason": f"the degrees act on {curves} curves over F_p"}
 
 
 def _torsion(factorisation: Factorisation) -> dict[str, Any]:
@@ -89,15 +80,6 @@ def _torsion(factorisation: Factorisation) -> dict[str, Any]:
     powers = dict(factorisation.powers)
     two = powers.pop(2)
     return {"two_exponent": two, "odd_bits": sum(e * math.log2(prime) for prime, e in powers.items())}
-
-
-def _directions(parameters: Parameters) -> list[dict[str, Any]]:
-    assert parameters.trace is not None
-    pairs = {degree: eigenvalues(parameters.p, parameters.trace, degree) for degree in parameters.degrees}
-    return [
-        {"degree": degree, "eigenvalues": list(pair), "orders": [order_modulo(v, degree) for v in pair]}
-        for degree, pair in pairs.items()
-    ]
 
 
 def _factorisation(factorisation: Factorisation) -> dict[str, Any]:
@@ -109,8 +91,8 @@ def _factorisation(factorisation: Factorisation) -> dict[str, Any]:
 
 def _key_space(space: KeySpace) -> dict[str, Any]:
     described = {"name": space.name, "rule": space.rule, "bounds": list(space.bounds), "bits": space.bits}
-    if space.rule in BATCH_RULES:
+    if rule_named(space.rule).has_batches:
         described |= {"batch_sizes": list(space.batch_sizes), "batch_bounds": list(space.batch_bounds)}
-    if space.rule == "range":
+    if space.negative_bounds:
         described["negative_bounds"] = list(space.negative_bounds)
     return described

@@ -1,14 +1,12 @@
 """What field operations cost: in ticks fitted on a Zen 5, or in products. Only the ratios matter."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
-from veluforge.backends.ifma import costs as ifma_costs
-from veluforge.errors import InputError
 from veluforge.parameters import Parameters
+from veluforge.registry.backends import backend_named
 
 _TRANSFORM_PRIME_BITS = 59.99
-_LONGEST_TRANSFORM_BITS = 24
-_PRODUCT_SLOWDOWN = {"asm": 1.0, "portable": 1.8, "fiat": 2.8}
+LONGEST_TRANSFORM_BITS = 24
 
 
 @dataclass(frozen=True)
@@ -16,6 +14,7 @@ class LaneCosts:
     """Of up to `width` operations at once. A dot product costs a `term` per product, and a `reduction`."""
 
     width: int
+    coefficients: int  # that a transform converts at once
     mul: float
     sqr: float
     term: float = 0
@@ -53,7 +52,7 @@ class Costs:
 
 def transform_prime_count(parameters: Parameters) -> int:
     """Enough word-size primes for eight times any coefficient of a product, as a signed integer."""
-    growth = _LONGEST_TRANSFORM_BITS + (1 + abs(parameters.nonresidue)).bit_length()
+    growth = LONGEST_TRANSFORM_BITS + (1 + abs(parameters.nonresidue)).bit_length()
     return int((2 * parameters.bits + growth + 3) / _TRANSFORM_PRIME_BITS) + 1
 
 
@@ -69,16 +68,18 @@ def power_ticks(costs: Costs, bits: int) -> float:
 
 
 def tick_costs(parameters: Parameters, backend: str) -> Costs:
-    if backend == "dispatch":
-        raise InputError("dispatch has a plan for each of ifma, asm and portable; name one of those")
-    if backend.startswith("ifma"):
-        return _ifma_costs(parameters)
+    costs = backend_named(backend).costs(parameters)
+    # With lanes, an inversion is priced as in the scalar code.
+    return costs if costs.lanes else replace(costs, inv=min(costs.inv, power_ticks(costs, parameters.bits)))
+
+
+def scalar_costs(parameters: Parameters, product_slowdown: float, add_per_limb: float) -> Costs:
+    """Of code without lanes, whose products take that many times as long as the assembly's."""
     n, primes = parameters.limbs, transform_prime_count(parameters)
-    slowdown = _PRODUCT_SLOWDOWN[backend]
-    product = slowdown * 0.70 * n * n * min(1, (n / 20) ** -0.28)
-    reduction = slowdown * 0.72 * n * n * min(1, (n / 45) ** -0.2)
-    add = (2.5 if backend in ("portable", "fiat") else 1.3) * n + 2
-    costs = Costs(
+    product = product_slowdown * 0.70 * n * n * min(1, (n / 20) ** -0.28)
+    reduction = product_slowdown * 0.72 * n * n * min(1, (n / 45) ** -0.2)
+    add = add_per_limb * n + 2
+    return Costs(
         mul=product + reduction + 0.2 * add + 3,
         sqr=0.55 * product + reduction + add + 3,
         add=add,
@@ -91,24 +92,6 @@ def tick_costs(parameters: Parameters, backend: str) -> Costs:
         pointwise=primes * 1.7,
         phase=3000,
     )
-    if backend == "fiat":
-        costs = replace(costs, sqr=costs.mul, acc_mul=costs.mul + add, acc_reduce=2)
-    return replace(costs, inv=min(costs.inv, power_ticks(costs, parameters.bits)))
-
-
-def _ifma_costs(parameters: Parameters) -> Costs:
-    n, width = parameters.limbs, ifma_costs.LANES
-    short, long = (ifma_costs.dot_each_ticks(n, width, length) for length in (4, 8))
-    lanes = LaneCosts(
-        width=width,
-        mul=ifma_costs.mul_each_ticks(n, width),
-        sqr=ifma_costs.sqr_each_ticks(n, width),
-        term=(long - short) / 4,
-        reduction=2 * short - long,
-    )
-    transforms = ifma_costs.transform_ticks(parameters.bits, parameters.nonresidue)
-    scalar = tick_costs(parameters, "asm")
-    return replace(scalar, **asdict(ifma_costs.single_ticks(n)), **asdict(transforms), lanes=lanes)
 
 
 def product_costs(parameters: Parameters, backend: str) -> Costs:
@@ -139,4 +122,4 @@ def quadratic_costs(base: Costs) -> Costs:
 def _quadratic_lanes(base: LaneCosts, add: float) -> LaneCosts:
     """Each part of a product is a dot product of two terms, in a lane of its own."""
     product = 2 * base.term + base.reduction + base.width * add
-    return LaneCosts(base.width // 2, product, product)
+    return LaneCosts(base.width // 2, base.coefficients, product, product)

@@ -1,19 +1,24 @@
 """Making the plan of a library."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import gmpy2
 
+from veluforge.cpu import host_cpu
+from veluforge.limbs import KARATSUBA_LIMBS
 from veluforge.parameters import KeySpace, Parameters
 from veluforge.plan.costs import Costs, divsteps_ticks, power_ticks, quadratic_costs, tick_costs
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.polynomial_model import modelled_crossovers
 from veluforge.plan.record import FIELDS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
+from veluforge.registry.backends import backend_named
+from veluforge.registry.families import family_named
 from veluforge.status import MAX_DEGREE
 
-KARATSUBA_LIMBS = 28
+Protocol = TypeVar("Protocol")
 
 _THREAD_COUNTS = (2, 3, 4, 8, 16)
 # A degree without a row of its own takes the #J of the row below, so rows lie at most this factor apart.
@@ -42,17 +47,26 @@ class FieldPlan:
 class Plan:
     parameters: Parameters
     backend: str
+    architecture: str
     key_space: KeySpace | None
     record: Record | None
     karatsuba_limbs: int
     invert_by_divsteps: bool
     legendre_by_divsteps: bool
     fields: Mapping[str, FieldPlan]
+    field_code: object  # the back end's own choices
+    protocol: object = None  # the family's
+
+    def protocol_as(self, kind: type[Protocol]) -> Protocol:
+        assert isinstance(self.protocol, kind), (
+            f"a plan of the {self.parameters.family} family has no {kind.__name__}"
+        )
+        return self.protocol
 
 
 def main_field(parameters: Parameters) -> str:
     """The field over which the kernels of the spec's degrees have their x-coordinates."""
-    return "fp2" if parameters.family in ("field", "bsidh") else "fp"
+    return family_named(parameters.family).isogeny_field
 
 
 def odd_degrees(parameters: Parameters) -> list[int]:
@@ -66,17 +80,23 @@ def isogeny_model(costs: Costs, field: str, crossovers: Crossovers | None = None
 
 
 def make_plan(
-    parameters: Parameters, backend: str, keyspace: str | None = None, record: Record | None = None
+    parameters: Parameters,
+    backend: str,
+    keyspace: str | None = None,
+    record: Record | None = None,
+    architecture: str | None = None,
 ) -> Plan:
+    """By default for this machine's architecture."""
     costs = tick_costs(parameters, backend)
     by_power = power_ticks(costs, parameters.bits)
     inversion, legendre = (
         "divsteps" if ticks < by_power else "power" for ticks in divsteps_ticks(parameters.bits)
     )
     tuned = record or Record(parameters.p, "", "", backend)
-    return Plan(
+    plan = Plan(
         parameters=parameters,
         backend=backend,
+        architecture=architecture or host_cpu().architecture,
         key_space=parameters.key_space(keyspace),
         record=record,
         karatsuba_limbs=tuned.karatsuba_limbs or KARATSUBA_LIMBS,
@@ -86,7 +106,15 @@ def make_plan(
             name: _field_plan(parameters, name, costs, tuned.fields.get(name, FieldRecord()))
             for name in FIELDS
         },
+        field_code=backend_named(backend).plan(parameters),
     )
+    return replace(plan, protocol=family_named(parameters.family).plan(plan))
+
+
+def member_plan(plan: Plan) -> Plan:
+    """For a library that is one of several in a larger one, and so has its back end in its prefix."""
+    prefix = f"{plan.parameters.prefix}_{plan.backend}"
+    return replace(plan, parameters=replace(plan.parameters, prefix=prefix))
 
 
 def _field_plan(parameters: Parameters, field: str, costs: Costs, tuned: FieldRecord) -> FieldPlan:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-from veluforge.backends.ifma.costs import LANES
 from veluforge.plan.costs import Costs
 from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import NEVER, Crossovers
@@ -149,7 +148,7 @@ class PolynomialModel:
     def _forward(self, coefficients: int, span: int) -> float:
         levels = (span - 1).bit_length()
         if self._costs.lanes:
-            coefficients += -coefficients % LANES
+            coefficients += -coefficients % self._costs.lanes.coefficients
         return coefficients * self._costs.residues + (1 << levels) * levels / 2 * self._costs.butterfly
 
     def _backward(self, coefficients: int, span: int) -> float:

@@ -7,8 +7,8 @@ from typing import Any
 
 from veluforge.errors import InputError
 from veluforge.plan.steps import NEVER, Crossovers, StepCost, StepCosts, Steps
-from veluforge.spec.wording import quoted, suggestion
 from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method, StepMethod
+from veluforge.wording import quoted, suggestion
 
 FORMAT = 1
 FIELDS = ("fp", "fp2")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.integers import brief, primes_between
-from veluforge.spec.wording import quoted, suggestion
+from veluforge.wording import quoted, suggestion
 
 Value = int | tuple[int, ...]
 

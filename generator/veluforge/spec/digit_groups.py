@@ -7,7 +7,7 @@ from itertools import groupby
 from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.integers import from_decimal, is_probable_prime, primes_between
-from veluforge.spec.wording import quoted
+from veluforge.wording import quoted
 
 _LONE_NUMBER = r"(\s*+(?:\w++\s*+:?=)?+\s*+)(0[xX][0-9a-fA-F\s]++|\d[\d\s,]*+)([;.]?\s*+)"
 _SHORT_DIGITS = 20  # nobody wraps a number of this length

@@ -5,12 +5,13 @@ import tomllib
 from typing import Any
 
 from veluforge.errors import SpecError
+from veluforge.keyspace.rules import BATCH, RANGE, SYMMETRIC
 from veluforge.spec import limits
 from veluforge.spec.arithmetic import Value, integer, sequence
 from veluforge.spec.expression import Evaluator
 from veluforge.spec.integers import brief
 from veluforge.spec.model import FORMAT, KeySpaceSpec, Spec, automatic_name
-from veluforge.spec.wording import quoted, suggestion
+from veluforge.wording import quoted, suggestion
 
 Table = dict[str, Any]
 
@@ -127,9 +128,9 @@ def _key_spaces(tables: object, evaluator: Evaluator) -> tuple[KeySpaceSpec, ...
         rule = fields.text("rule")
         negative_bounds = fields.value("negative_bounds")
         if rule is None and negative_bounds is not None:
-            rule = "range"
+            rule = RANGE.name
         elif rule is None:
-            rule = "batch" if "batch_sizes" in table or "batch_bounds" in table else "symmetric"
+            rule = (BATCH if "batch_sizes" in table or "batch_bounds" in table else SYMMETRIC).name
         sizes, bounds = fields.integers("batch_sizes"), fields.integers("batch_bounds")
         spaces.append(
             KeySpaceSpec(name, rule.lower(), fields.value("bounds"), sizes, bounds, negative_bounds)

@@ -14,7 +14,7 @@ from veluforge.spec import limits
 from veluforge.spec.arithmetic import FUNCTIONS, Calculator, Value, check_function, integer, sequence
 from veluforge.spec.digit_groups import join_digit_groups
 from veluforge.spec.tokens import Token, normalise, number_value, tokenise
-from veluforge.spec.wording import quoted, suggestion
+from veluforge.wording import quoted, suggestion
 
 _CLOSER = {"(": ")", "{": "}"}
 

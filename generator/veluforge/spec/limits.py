@@ -9,5 +9,4 @@ SIEVE_END = 1 << 24
 NEXT_PRIME_BITS = 2048
 WORK = 1_000_000  # in steps; a step is about one small operation
 DEGREE = 1 << 32  # exclusive
-BOUND = 32767
 KEY_SPACES = 64

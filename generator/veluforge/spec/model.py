@@ -4,24 +4,23 @@ import re
 from dataclasses import dataclass, field
 
 from veluforge.errors import SpecError
+from veluforge.keyspace.rules import SYMMETRIC, rule_named
+from veluforge.registry.families import family_named
 from veluforge.spec import limits
 from veluforge.spec.integers import brief, to_decimal
-from veluforge.spec.wording import quoted, unknown_choice
+from veluforge.wording import quoted
 
 FORMAT = 1
-FAMILIES = ("csidh", "csurf", "bsidh", "crs", "field")
-RULES = ("symmetric", "nonnegative", "parity", "batch", "deterministic", "range")
-BATCH_RULES = ("batch", "deterministic")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _KEY_SPACE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
 @dataclass(frozen=True)
 class KeySpaceSpec:
-    """A key space as given: `batch_sizes` and `batch_bounds` for the BATCH_RULES, else `bounds`."""
+    """A key space as given: `batch_sizes` and `batch_bounds` if its rule has batches, else `bounds`."""
 
     name: str
-    rule: str = "symmetric"
+    rule: str = SYMMETRIC.name
     bounds: int | tuple[int, ...] | None = None  # an int applies to every degree
     batch_sizes: tuple[int, ...] | None = None
     batch_bounds: tuple[int, ...] | None = None
@@ -33,16 +32,16 @@ class KeySpaceSpec:
                 f"{quoted(self.name)} cannot name a key space: use a letter or digit, "
                 "then letters, digits, - or _, 64 at most"
             )
-        _check_choice("rule", self.rule, RULES)
+        rule = rule_named(self.rule)
         given = (self.bounds is not None, self.batch_sizes is not None, self.batch_bounds is not None)
-        if self.rule in BATCH_RULES and given != (False, True, True):
+        if rule.has_batches and given != (False, True, True):
             raise SpecError(
                 f"key space {self.name}: the {self.rule} rule takes batch_sizes and batch_bounds, "
                 "and no bounds"
             )
-        if self.rule not in BATCH_RULES and given != (True, False, False):
+        if not rule.has_batches and given != (True, False, False):
             raise SpecError(f"key space {self.name}: the {self.rule} rule takes bounds, and no batches")
-        if (self.rule == "range") != (self.negative_bounds is not None):
+        if rule.has_negative_bounds != (self.negative_bounds is not None):
             raise SpecError(f"key space {self.name}: the range rule takes negative_bounds, and no other does")
 
     def to_toml(self) -> str:
@@ -86,7 +85,7 @@ class Spec:
         if self.source is not None and not self.source.isprintable():
             raise SpecError("source must be one line of printable text")
         if self.family is not None:
-            _check_choice("family", self.family, FAMILIES)
+            family_named(self.family)
         if len(self.key_spaces) > limits.KEY_SPACES:
             raise SpecError(f"a spec may have {limits.KEY_SPACES} key spaces at most")
         if len({space.name.lower() for space in self.key_spaces}) < len(self.key_spaces):
@@ -126,11 +125,6 @@ def automatic_name(p: int) -> str:
 
     check_range(p)
     return f"p{p.bit_length()}-{hashlib.sha256(to_decimal(p).encode()).hexdigest()[:8]}"
-
-
-def _check_choice(key: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise SpecError(unknown_choice(key, value, choices))
 
 
 def _assignments(**values: str | int | tuple[int, ...] | None) -> list[str]:

@@ -15,7 +15,7 @@ from veluforge.spec.document import KEYS, parse_toml, spec_from_table
 from veluforge.spec.expression import Evaluator
 from veluforge.spec.model import Spec, automatic_name
 from veluforge.spec.slips import refuse_lost_exponent
-from veluforge.spec.wording import quoted, suggestion
+from veluforge.wording import quoted, suggestion
 
 # A quoted value, a table heading or a key of a spec: none of them belongs in an expression.
 _TOML_LINE = r"""^[ \t]*+(?:[\w"'-]++[ \t]*+=[ \t]*+["'“‘]|\[\[?key|(?:name|format|family)[ \t]*+[=:])"""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from veluforge.errors import SpecError
 from veluforge.spec import limits
 from veluforge.spec.integers import from_decimal
-from veluforge.spec.wording import quoted
+from veluforge.wording import quoted
 
 
 class Token(NamedTuple):

@@ -6,12 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from veluforge.backends.assembly import variants as kernels
 from veluforge.binding.native import Native, integer
 from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, ToolError
-from veluforge.families.crs import tuning as crs
-from veluforge.families.crs.plan import plan_walk
 from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.generation import plan_request
@@ -23,12 +20,14 @@ from veluforge.plan.costs import product_costs, tick_costs
 from veluforge.plan.planner import Plan, isogeny_model, main_field, odd_degrees
 from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
-from veluforge.spec.wording import unknown_choice
+from veluforge.registry.backends import backend_named
+from veluforge.registry.families import family_named
 from veluforge.status import MAX_THREADS
 from veluforge.tuning import candidates
 from veluforge.tuning.degrees import TICKS_PER_SECOND, DegreeTuner
 from veluforge.tuning.judges import ByProducts, ByTime, Judge
 from veluforge.tuning.store import Store
+from veluforge.wording import unknown_choice
 
 # Gets what is being tuned, and the share of the work that is done.
 Progress = Callable[[str, float], None]
@@ -114,24 +113,16 @@ class _Run:
             if field not in self.record.fields:
                 self._progress(f"polynomials over {field}", 0)
                 self._keep_field(field, FieldRecord(self._best_crossovers(field)))
-        if self.record.metric == "cycles" and self._plan.parameters.family == "crs":
-            self._time_steps()
+        if self.record.metric == "cycles":
+            family = family_named(self._plan.parameters.family)
+            for record in family.tune(self._plan, self._native, self.record, self._progress):
+                self._keep(record)
         return self._tune_degrees(main_field(self._plan.parameters))
-
-    def _time_steps(self) -> None:
-        walk = plan_walk(self._plan)
-        for degree, costs in crs.time_degrees(self._native, walk, self.record.step_ticks, self._progress):
-            self._keep(replace(self.record, step_ticks={**self.record.step_ticks, degree: costs}))
 
     def _tune_field_code(self) -> None:
         plan = self._plan
-        splittable = plan.backend == "asm" and plan.parameters.limbs >= kernels.LEAST_KARATSUBA_LIMBS
-        if splittable and not self.record.karatsuba_limbs:
-            p = plan.parameters.p
-            variants = kernels.karatsuba_variants(p, plan.karatsuba_limbs)
-            limbs = self._judge.best(
-                list(variants), lambda threshold: kernels.kernel_mix(p, variants[threshold]), _FIELD_SECONDS
-            )
+        if not self.record.karatsuba_limbs and (trials := backend_named(plan.backend).karatsuba_trials(plan)):
+            limbs = self._judge.best(list(trials), lambda threshold: trials[threshold](), _FIELD_SECONDS)
             self._keep(replace(self.record, karatsuba_limbs=limbs))
         if self.record.karatsuba_limbs not in (None, plan.karatsuba_limbs):
             # All that follows rests on the speed of the kernels.

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from veluforge import process
-from veluforge.binding.key_space import key_space_of
 from veluforge.emit.jinja import render
 from veluforge.errors import ToolError
+from veluforge.keyspace.space import stored_key_space
 from veluforge.library import toolchain
 from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.limbs import limb_count
+from veluforge.registry.backends import backend_named
+from veluforge.registry.families import family_named
 from veluforge.verify import step_trace
 from veluforge.verify.findings import Finding
 
@@ -104,7 +106,7 @@ def check_constant_time(directory: Path, progress: Callable[[str], None], thorou
 
 
 def _has_keys(manifest: Manifest) -> bool:
-    return manifest.family in ("csidh", "csurf")
+    return family_named(manifest.family).has_csidh_action
 
 
 def _copy_sources(directory: Path, build: _Build) -> None:
@@ -114,8 +116,8 @@ def _copy_sources(directory: Path, build: _Build) -> None:
 
 
 def _memcheck_obstacle(manifest: Manifest, compiler: list[str]) -> str | None:
-    if manifest.backend == "ifma":
-        return "valgrind cannot run AVX-512; `--backend ifma-model` builds the same code in plain C"
+    if model := backend_named(manifest.backend).model:
+        return f"valgrind cannot run AVX-512; `--backend {model}` builds the same code in plain C"
     if not shutil.which("valgrind"):
         return "valgrind is not installed"
     probe = [*compiler, "-fsyntax-only", "-include", "valgrind/memcheck.h", "-x", "c", "-"]
@@ -145,7 +147,7 @@ def _memcheck(build: _Build, subject: str) -> Finding:
 
 def _trace(build: _Build, seconds: int) -> Finding:
     manifest = build.manifest
-    space, p = key_space_of(manifest), int(manifest.p, 16)
+    space, p = stored_key_space(manifest.key_space), int(manifest.p, 16)
     assert space and manifest.start_a
     test = step_trace.TraceTest(space, manifest.degrees)
     if obstacle := test.obstacle(p.bit_length()):

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -61,6 +61,14 @@ class Subject:
 
     def element(self, name: str) -> int:
         return self.elements(name, self.symbols.content(name))[0]
+
+
+class TableCheck(NamedTuple):
+    """Of a table that the compiler may drop."""
+
+    subject: str
+    symbol: str
+    check: Callable[[Subject], str]
 
 
 def rows(layout: str, name: str, content: bytes) -> Iterator[tuple[Any, ...]]:
@@ -156,25 +164,3 @@ def _check_transform_weights(subject: Subject, moduli: list[int]) -> None:
     scale = pow(2, 2 * bits - 64 * subject.limbs, p)
     cofactors = [*(product // q for q in moduli), -product]
     expect(found == [cofactor * scale % p for cofactor in cofactors], "NTT_PRIME_WEIGHTS is wrong")
-
-
-def check_lanes(subject: Subject) -> str:
-    """The tables of the ifma back end, in 52-bit digits. The compiler drops those that it does not need."""
-    p, symbols, radix = subject.p, subject.symbols, _WORD**subject.limbs
-    digits = -(-(max(4 * p, radix) - 1).bit_length() // 52)
-    q = 1 << 52 * digits
-    wanted = {
-        "MODULUS_DIGITS": p,
-        "TWICE_MODULUS_DIGITS": 2 * p,
-        "ONE_DIGITS": q % p,
-        "INTO_LANES_DIGITS": q * math.isqrt(q // radix) % p,
-        "OUT_OF_LANES_DIGITS": radix % p,
-        "HALF_Q_LESS_P_DIGITS": q // 2 - p,
-        "LARGEST_PRODUCT_DIGITS": 4 * p * p,
-    }
-    present = [name for name in wanted if name in symbols]
-    for name in present:
-        words = [word for (word,) in rows("<Q", name, symbols.content(name))]
-        value = sum(word << 52 * place for place, word in enumerate(words))
-        expect(max(words) < 1 << 52 and value == wanted[name], f"{name} is wrong")
-    return f"the {len(present)} numbers that the library holds in 52-bit digits"

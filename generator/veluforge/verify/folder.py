@@ -8,26 +8,23 @@ from typing import Literal
 
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError, ToolError, VeluforgeError
-from veluforge.families.csidh import checks as action_tables
 from veluforge.library.cache import cached_library
 from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.request import make_request
-from veluforge.library.toolchain import MODEL_BACKEND
+from veluforge.registry.backends import backend_named, lack_here, listed_backends
+from veluforge.registry.families import family_named
 from veluforge.spec import Spec, read_spec
 from veluforge.verify import constants, tables
 from veluforge.verify.child import run_trials
 from veluforge.verify.constant_time import check_constant_time
-from veluforge.verify.constants import Subject
+from veluforge.verify.constants import Subject, TableCheck
 from veluforge.verify.findings import Finding
 from veluforge.verify.primality import check_primality
 from veluforge.verify.symbols import Symbols, WrongError
 
 Progress = Callable[[str], None]
 Check = Callable[[Subject], str]
-
-_FIAT_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
-_FIAT_SCOPE = "Fiat-Crypto's proof covers its internal program, not its JSON, our C or the machine code"
 
 
 def verify_folder(
@@ -52,8 +49,8 @@ def verify_folder(
     findings = [primality, *data, *proofs, *trials]
     if any(finding.status == "failed" for finding in findings):
         return [*findings, Finding("constant time", "skipped", "the library is wrong")]
-    if manifest.backend == "ifma":
-        return findings + _constant_time_of_model(manifest, spec, progress, thorough)
+    if model := backend_named(manifest.backend).model:
+        return findings + _constant_time_of_model(model, manifest, spec, progress, thorough)
     if lack := _lack(manifest):
         return [*findings, Finding("constant time", "skipped", lack)]
     return findings + check_constant_time(directory, progress, thorough)
@@ -71,13 +68,13 @@ def _verify_members(
 
 
 def _constant_time_of_model(
-    manifest: Manifest, spec: Spec, progress: Progress, thorough: bool
+    backend: str, manifest: Manifest, spec: Spec, progress: Progress, thorough: bool
 ) -> list[Finding]:
     """Valgrind cannot run AVX-512, so it gets the same schedules on the plain C model, generated afresh."""
     keyspace = manifest.key_space["name"] if manifest.key_space else None
     try:
-        request = make_request(spec, MODEL_BACKEND, keyspace, tuning=False)
-        model = cached_library(request, partial(_as_peer, progress, MODEL_BACKEND))
+        request = make_request(spec, backend, keyspace, tuning=False)
+        model = cached_library(request, partial(_as_peer, progress, backend))
     except ToolError as error:
         return [Finding("constant time", "skipped", str(error).partition("\n")[0])]
     findings = check_constant_time(model, progress, thorough)
@@ -88,9 +85,7 @@ def _lack(manifest: Manifest) -> str | None:
     """Why the library cannot run here."""
     if manifest.target:
         return f"it was built for {manifest.target}"
-    if manifest.backend == "ifma":
-        return host_cpu().lack_for_ifma()
-    return host_cpu().lack_for_asm_backend() if manifest.has_assembly else None
+    return lack_here(manifest.backend)
 
 
 def _check_data(subject: Subject) -> Iterator[Finding]:
@@ -104,33 +99,20 @@ def _check_data(subject: Subject) -> Iterator[Finding]:
         },
         "isogeny steps": tables.check_steps,
     }
-    # For each: whether such a library has the table, its symbol, and its check.
-    family, has_action = subject.manifest.family, subject.manifest.family in ("csidh", "csurf")
-    deterministic = subject.manifest.is_deterministic
-    fourth_root = partial(tables.check_addition_chain, name="FOURTH_ROOT")
-    optional: dict[str, tuple[bool, str, Check]] = {
-        "addition chain fourth_root": (family == "csurf", "CHAIN_FOURTH_ROOT", fourth_root),
-        "differential chains": (subject.p % 4 == 3, "TORSION_PRIMES", tables.check_torsion),
-        "key batches": (has_action, "KEY_BATCHES", action_tables.check_batches),
-        "key slots": (deterministic, "KEY_SLOTS", action_tables.check_slots),
-        "start point seed": (deterministic, "START_POINT_SEED", action_tables.check_start_point_seed),
-        "action constants": (has_action, f"{subject.manifest.prefix}_degrees", action_tables.check_degrees),
-        "lane constants": (
-            subject.manifest.backend.startswith("ifma"),
-            "MODULUS_DIGITS",
-            constants.check_lanes,
-        ),
-    }
-    checks |= {
-        name: check for name, (has, symbol, check) in optional.items() if has and symbol in subject.symbols
-    }
+    manifest = subject.manifest
+    optional = [TableCheck("differential chains", "TORSION_PRIMES", tables.check_torsion)] * (
+        subject.p % 4 == 3
+    )
+    optional += family_named(manifest.family).table_checks(manifest)
+    optional += backend_named(manifest.backend).table_checks()
+    checks |= {name: check for name, symbol, check in optional if symbol in subject.symbols}
     for name, check in checks.items():
         try:
             yield Finding(name, "proved", check(subject))
         except WrongError as error:
             yield Finding(name, "failed", str(error))
-    for name, (has, symbol, _) in optional.items():
-        if has and name not in checks:
+    for name, symbol, _ in optional:
+        if name not in checks:
             yield Finding(
                 name, "skipped", f"the compiler dropped {symbol} as unused, or folded it into the code"
             )
@@ -141,7 +123,10 @@ def _try_calls(
 ) -> list[Finding]:
     if lack := _lack(manifest):
         return [Finding("calls of the library", "skipped", lack)]
-    others = [backend for backend in ("portable", "asm", "ifma", "fiat") if backend != manifest.backend]
+    # The plainest of those that `auto` takes comes first.
+    whole = [backend for backend in map(backend_named, reversed(listed_backends())) if not backend.members]
+    whole.sort(key=lambda backend: not backend.is_automatic(host_cpu()))
+    others = [backend.name for backend in whole if backend.name != manifest.backend]
     peers, missing = [], []
     for backend in others if thorough else others[:1]:
         try:
@@ -152,14 +137,11 @@ def _try_calls(
             missing.append(Finding(f"agreement with {backend}", status, str(error).partition("\n")[0]))
     progress("calling the library on edge operands")
     findings = run_trials(directory, spec.p, peers, thorough)
-    if manifest.backend == "fiat":
-        findings = [
-            replace(found, detail=f"{found.detail}; {_FIAT_SCOPE}")
-            if found.subject in _FIAT_KERNELS
-            else found
-            for found in findings
-        ]
-    return findings + missing
+    remarks = (backend_named(manifest.backend).remark_on(found.subject) for found in findings)
+    return [
+        replace(found, detail=f"{found.detail}; {remark}") if remark else found
+        for found, remark in zip(findings, remarks, strict=True)
+    ] + missing
 
 
 def _as_peer(progress: Progress, backend: str, stage: str) -> None:

@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from veluforge.binding.key_space import KeySpace
+from veluforge.keyspace.rules import rule_named
+from veluforge.keyspace.space import KeySpace
 from veluforge.verify.findings import Finding
 
 SUBJECT = "declassified trace"
@@ -88,10 +89,10 @@ class TraceTest:
 
 def _extreme_keys(space: KeySpace) -> dict[str, list[int]]:
     batches = list(zip(space.batch_sizes, space.batch_bounds, strict=True))
-    negative = 1 if space.rule == "nonnegative" else -1
-    parity = space.rule == "parity"
+    rule = rule_named(space.rule)
+    negative = -1 if rule.sides == 2 else 1
     candidates = {
-        "the smallest key": [e for width, bound in batches for e in [bound % 2 * parity] * width],
+        "the smallest key": [e for width, bound in batches for e in [bound % rule.stride] * width],
         "all steps on the least degrees": [e for w, bound in batches for e in [bound] + [0] * (w - 1)],
         "all steps on the greatest degrees": [e for w, bound in batches for e in [0] * (w - 1) + [bound]],
         "all steps backwards": [e for w, bound in batches for e in [0] * (w - 1) + [negative * bound]],

@@ -16,7 +16,7 @@ from veluforge.binding.isogenies import NativeKernel, NativeSteps
 from veluforge.binding.native import Native
 from veluforge.binding.opening import open_library
 from veluforge.emit import known_answers
-from veluforge.families.bsidh.binding import BsidhLibrary
+from veluforge.registry.families import family_named
 from veluforge.status import Method
 from veluforge.verify.symbols import Symbols, expect
 
@@ -192,14 +192,9 @@ class Trials:
             lambda lib: [(lib.fp.inv(a), lib.fp2.inv((a, b))) for a, b in self._pairs],
             lambda lib: [(lib.fp.sqrt(a), lib.fp2.sqrt((a, b))) for a, b in self._pairs],
         ]
-        if library.family in ("csidh", "csurf"):
-            degrees = [degree for degree in library.degrees if degree < 1 << 16][:4]
-            exponents = dict(zip(degrees, (1, -1, 1, -1), strict=False))
-            tried.append("an action")
-            questions.append(lambda lib: lib.action(lib.start_A, exponents))
-        if isinstance(library, BsidhLibrary):
-            tried.append("the torsion bases")
-            questions.append(lambda lib: (lib.side("p+1"), lib.side("p-1")))
+        for what, question in family_named(library.family).agreements(library).items():
+            tried.append(what)
+            questions.append(question)
         for what, question in zip(tried, questions, strict=True):
             expect(question(library) == question(peer), f"they differ on {what}")
         return ", ".join(tried)

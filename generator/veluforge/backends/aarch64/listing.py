@@ -6,7 +6,7 @@ from veluforge.backends.aarch64.routine import ADD, ADDRESS_MACROS, SUBTRACT, Ro
 from veluforge.backends.assembly.hardening import AARCH64_MACROS
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.assembly.outline import constants_text, file_text
-from veluforge.backends.assembly.parts import KARATSUBA_LIMBS
+from veluforge.limbs import KARATSUBA_LIMBS
 
 
 def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:

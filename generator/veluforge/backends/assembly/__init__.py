@@ -1,1 +1,65 @@
-"""The `asm` back end."""
+"""The `asm` back end, and what the emitters of all instruction sets share."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from veluforge.cpu import Cpu, host_cpu
+from veluforge.limbs import limb_count
+from veluforge.registry.backends import Backend, FieldCode, Progress
+from veluforge.registry.instruction_sets import instruction_set_for
+
+if TYPE_CHECKING:
+    from veluforge.measure.harness import Workload
+    from veluforge.parameters import Parameters
+    from veluforge.plan.costs import Costs
+    from veluforge.plan.planner import Plan
+
+MOST_LIMBS = 144
+
+
+def size_obstacle(p: int) -> str | None:
+    return f"p has more than {MOST_LIMBS} limbs" if limb_count(p) > MOST_LIMBS else None
+
+
+def assembly_of(plan: "Plan", prefix: str, karatsuba_limbs: int) -> str:
+    instructions = instruction_set_for(plan.architecture)
+    assert instructions, "the back end was not chosen for this architecture"
+    return instructions.assembly(prefix, plan.parameters.p, karatsuba_limbs)
+
+
+class _Assembly(Backend):
+    name, has_assembly = "asm", True
+
+    def lack(self, cpu: Cpu, p: int) -> str | None:
+        instructions = instruction_set_for(cpu.architecture)
+        # A triple that ends so has 32-bit pointers.
+        if not instructions or (cpu.triple or "").endswith("32"):
+            return size_obstacle(p) or f"there is no assembly for {cpu.triple or cpu.architecture}"
+        return size_obstacle(p) or (None if cpu.triple else instructions.lack(cpu))
+
+    def is_automatic(self, cpu: Cpu) -> bool:
+        """For another machine, only where every processor can run it."""
+        instructions = instruction_set_for(cpu.architecture)
+        return not (cpu.triple and instructions and instructions.features)
+
+    def reduction(self, p: int) -> str:
+        from veluforge.backends.assembly.wording import reduction_in_words
+
+        instructions = instruction_set_for(host_cpu().architecture)
+        return reduction_in_words(instructions.sparse_modulus(p) if instructions else None)
+
+    def costs(self, parameters: "Parameters") -> "Costs":
+        from veluforge.plan.costs import scalar_costs
+
+        return scalar_costs(parameters, product_slowdown=1.0, add_per_limb=1.3)
+
+    def field_code(self, plan: "Plan", progress: Progress) -> FieldCode:
+        return FieldCode({"src/kernels.S": assembly_of(plan, plan.parameters.prefix, plan.karatsuba_limbs)})
+
+    def karatsuba_trials(self, plan: "Plan") -> Mapping[int, Callable[[], "Workload"]]:
+        from veluforge.backends.assembly.variants import karatsuba_trials
+
+        return karatsuba_trials(plan)
+
+
+ASSEMBLY = _Assembly()

@@ -12,7 +12,6 @@ from typing import Literal
 
 Kind = Literal["mul", "sqr", "redc"]
 
-KARATSUBA_LIMBS = 28
 # Beyond this, unrolled parts outgrow the instruction caches.
 MOST_LIMBS_UNROLLED = 16
 

@@ -2,29 +2,33 @@
 
 import ctypes
 import random
+from collections.abc import Callable
+from functools import partial
 
-from veluforge.backends.assembly.sources import assembly_kernels
-from veluforge.cpu import host_cpu
+from veluforge.backends.assembly import assembly_of
 from veluforge.emit.jinja import render
 from veluforge.limbs import limb_count
 from veluforge.measure.harness import Calls, compiled
+from veluforge.plan.planner import Plan
 
 LEAST_KARATSUBA_LIMBS = 14
 
 _PREFIX = "trial"
 
 
-def karatsuba_variants(p: int, modelled: int) -> dict[int, str]:
-    """The assembly for each threshold that gives different code, starting with the model's."""
-    limbs = limb_count(p)
+def karatsuba_trials(plan: Plan) -> dict[int, Callable[[], Calls]]:
+    """A mix of kernels for each threshold that gives different code, starting with the model's."""
+    p, limbs = plan.parameters.p, plan.parameters.limbs
+    if limbs < LEAST_KARATSUBA_LIMBS:
+        return {}
     # A threshold matters only by which of the repeated halves of the size it splits.
     halves = [-(-limbs // 2**depth) for depth in range(limbs.bit_length())]
-    thresholds = [modelled, limbs + 1]
+    thresholds = [plan.karatsuba_limbs, limbs + 1]
     thresholds += [n for half in halves for n in (half, 2 * half // 3) if n >= LEAST_KARATSUBA_LIMBS]
     variants: dict[str, int] = {}
     for threshold in thresholds:
-        variants.setdefault(assembly_kernels(host_cpu().architecture, _PREFIX, p, threshold), threshold)
-    return {threshold: assembly for assembly, threshold in variants.items()}
+        variants.setdefault(assembly_of(plan, _PREFIX, threshold), threshold)
+    return {threshold: partial(kernel_mix, p, assembly) for assembly, threshold in variants.items()}
 
 
 def kernel_mix(p: int, assembly: str) -> Calls:

@@ -2,22 +2,16 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
+from veluforge.backends.dispatch import DISPATCH
 from veluforge.emit.jinja import render
 from veluforge.emit.tree import render_tree
-from veluforge.plan.planner import Plan
+from veluforge.plan.planner import Plan, member_plan
 
 # The first runs everywhere, so its interface and public tables stand for all.
-BACKENDS = ("portable", "asm", "ifma")
+BACKENDS = DISPATCH.members
 
 _SHARED = ("include/", "package/", "example.c", "selftest.c", "LICENSE", "spec.toml")
-
-
-def member_plan(plan: Plan) -> Plan:
-    return replace(
-        plan, parameters=replace(plan.parameters, prefix=f"{plan.parameters.prefix}_{plan.backend}")
-    )
 
 
 def render_dispatch(
@@ -27,7 +21,7 @@ def render_dispatch(
     plain = plans[BACKENDS[0]]
     parameters, prefix = plain.parameters, plain.parameters.prefix
     top = {path: text for path, text in render_tree(plain).items() if path.startswith(_SHARED)}
-    members = {backend: render_tree(member_plan(plans[backend]), progress, "x86_64") for backend in BACKENDS}
+    members = {backend: render_tree(member_plan(plans[backend]), progress) for backend in BACKENDS}
 
     declarations = re.sub(r"/\*.*?\*/", "", top[f"include/{prefix}.h"].decode(), flags=re.DOTALL)
     functions = re.findall(rf"\b{prefix}_(\w+)\(", declarations)

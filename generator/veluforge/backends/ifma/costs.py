@@ -1,15 +1,21 @@
 """What the `ifma` back end's operations cost, in ticks fitted on a Zen 5, and which way it takes for each."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
-LANES = 8
+from veluforge.backends.ifma.radix import LANES
+from veluforge.backends.x86 import X86_64
+from veluforge.limbs import limb_count
+from veluforge.parameters import Parameters
+from veluforge.plan.costs import LONGEST_TRANSFORM_BITS, Costs, LaneCosts
+
 WIDE_FROM_LIMBS = 10
 
 _TRANSFORM_PRIME_BITS = 49.99
-_LONGEST_TRANSFORM_BITS = 24
 _NEVER = 2**32 - 1
 _LONGEST_DOT_COMPARED = 256
+# Up to here, the scalar reduction by c·2^f − 1 outweighs a wide product.
+_MOST_SPARSE_SCALAR_LIMBS = 16
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,28 @@ class Choices:
     muls_from: int
     sqrs_from: int
     dots_from: tuple[int, ...]  # for counts from 1 to 8
+
+
+def with_lanes(scalar: Costs, parameters: Parameters) -> Costs:
+    n, width = parameters.limbs, LANES
+    short, long = (dot_each_ticks(n, width, length) for length in (4, 8))
+    lanes = LaneCosts(
+        width=width,
+        coefficients=width,
+        mul=mul_each_ticks(n, width),
+        sqr=sqr_each_ticks(n, width),
+        term=(long - short) / 4,
+        reduction=2 * short - long,
+    )
+    transforms = transform_ticks(parameters.bits, parameters.nonresidue)
+    return replace(scalar, **asdict(single_ticks(n)), **asdict(transforms), lanes=lanes)
+
+
+def choices_for(p: int) -> Choices:
+    limbs = limb_count(p)
+    usual, form = choices(limbs), X86_64.sparse_modulus(p)
+    stays_scalar = form and (form.low, form.high_limbs) == (-1, 1) and limbs <= _MOST_SPARSE_SCALAR_LIMBS
+    return replace(usual, wide=False) if stays_scalar else usual
 
 
 @functools.cache
@@ -87,7 +115,7 @@ def dot_each_ticks(limbs: int, count: int, length: int) -> float:
 
 def transform_prime_count(bits: int, nonresidue: int) -> int:
     """Enough for four times any coefficient of a product, whatever its sign."""
-    growth = _LONGEST_TRANSFORM_BITS + (1 + abs(nonresidue)).bit_length()
+    growth = LONGEST_TRANSFORM_BITS + (1 + abs(nonresidue)).bit_length()
     return int((2 * bits + growth + 2) / _TRANSFORM_PRIME_BITS) + 1
 
 

@@ -1,47 +1,33 @@
 """The files that the `ifma` back end, or its model in plain C, adds to a library."""
 
-from dataclasses import replace
-
 from veluforge.backends.ifma import costs as ifma_costs
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.backends.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_of, vectors_for
 from veluforge.backends.ifma.transform import make_lane_transform
-from veluforge.backends.x86.listing import sparse_modulus
 from veluforge.chains.transform import MAX_LENGTH
 from veluforge.emit.jinja import render
-from veluforge.parameters import Parameters
-
-BACKENDS = ("ifma", "ifma-model")
+from veluforge.plan.planner import Plan
+from veluforge.registry.backends import FieldCode
 
 _MOST_LANE_PRODUCTS = 512
-# Up to here, the scalar reduction by c·2^f − 1 outweighs a wide product.
-_MOST_SPARSE_SCALAR_LIMBS = 16
 _LANES_ROUTINES = ("mul", "sqr", "acc_mul", "acc_muladd", "acc_reduce")
 _WIDE_ROUTINES = ("acc_mul", "acc_sqr", "acc_reduce")
 
 
-def template_values(p: int, backend: str) -> dict[str, object]:
-    """What kernels.h and the Makefile say of this back end; nothing for another."""
-    if backend not in BACKENDS:
-        return {}
+def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
+    parameters = plan.parameters
+    prefix, p, nonresidue = parameters.prefix, parameters.p, parameters.nonresidue
     radix = Radix52(p)
-    return {
+    shared = {
         "radix52": radix,
-        "model": backend == "ifma-model",
-        "choices": _choices(p, radix.limbs),
+        "model": is_model,
+        "choices": plan.field_code,
         # The columns, and a vector for their weight.
         "wide_acc_words": LANES * (vectors_for(2 * radix.digits + 1) + 1),
     }
-
-
-def ifma_files(parameters: Parameters, backend: str) -> dict[str, str]:
-    if backend not in BACKENDS:
-        return {}
-    prefix, p, nonresidue = parameters.prefix, parameters.p, parameters.nonresidue
-    radix = Radix52(p)
     q, r = D**radix.digits, 2 ** (64 * radix.limbs)
     prime_count = ifma_costs.transform_prime_count(parameters.bits, nonresidue)
-    values = template_values(p, backend) | {
+    values = shared | {
         "prefix": prefix,
         "routines": [f"lanes_{name}" for name in _LANES_ROUTINES]
         + [f"wide_{name}" for name in _WIDE_ROUTINES if radix.has_wide],
@@ -56,9 +42,9 @@ def ifma_files(parameters: Parameters, backend: str) -> dict[str, str]:
         f"src/{name}": render(f"backends/ifma/{name}.j2", **values)
         for name in ("ifma_kernels.h", "ifma_constants.h", "ifma_transform.h", "ifma.c")
     }
-    if backend == "ifma":
+    if not is_model:
         files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
-    return files
+    return FieldCode(files, shared)
 
 
 def _tables(radix: Radix52) -> dict[str, tuple[str, list[int]]]:
@@ -82,9 +68,3 @@ def _tables(radix: Radix52) -> dict[str, tuple[str, list[int]]]:
         columns = [2**62 + digit for digit in digits_of(-lift % p, LANES * vectors_for(2 * m + 1))]
         tables["POSITIVE_ZERO_COLUMNS"] = ("The first 2m + 1 make a multiple of p.", columns)
     return tables
-
-
-def _choices(p: int, limbs: int) -> ifma_costs.Choices:
-    usual, form = ifma_costs.choices(limbs), sparse_modulus(p)
-    stays_scalar = form and (form.low, form.high_limbs) == (-1, 1) and limbs <= _MOST_SPARSE_SCALAR_LIMBS
-    return replace(usual, wide=False) if stays_scalar else usual

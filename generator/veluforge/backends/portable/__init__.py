@@ -1,1 +1,37 @@
-"""The `portable` back end."""
+"""The `portable` back end: generated constant-time C."""
+
+from typing import TYPE_CHECKING
+
+from veluforge.cpu import Cpu
+from veluforge.registry.backends import Backend, FieldCode, Progress
+
+if TYPE_CHECKING:
+    from veluforge.parameters import Parameters
+    from veluforge.plan.costs import Costs
+    from veluforge.plan.planner import Plan
+
+
+class _Portable(Backend):
+    name = "portable"
+
+    def is_automatic(self, cpu: Cpu) -> bool:
+        return True
+
+    def reduction(self, p: int) -> str:
+        from veluforge.backends.assembly.wording import reduction_in_words
+        from veluforge.backends.portable.sources import sparse_modulus
+
+        return reduction_in_words(sparse_modulus(p))
+
+    def costs(self, parameters: "Parameters") -> "Costs":
+        from veluforge.plan.costs import scalar_costs
+
+        return scalar_costs(parameters, product_slowdown=1.8, add_per_limb=2.5)
+
+    def field_code(self, plan: "Plan", progress: Progress) -> FieldCode:
+        from veluforge.backends.portable.sources import portable_kernels
+
+        return FieldCode({"src/kernels.c": portable_kernels(plan.parameters.prefix, plan.parameters.p)})
+
+
+PORTABLE = _Portable()

@@ -1,1 +1,26 @@
-"""x86-64 with BMI2 and ADX."""
+"""Assembly for x86-64, with mulx, adcx and adox."""
+
+from typing import TYPE_CHECKING
+
+from veluforge.registry.instruction_sets import InstructionSet
+
+if TYPE_CHECKING:
+    from veluforge.backends.assembly.sparse import SparseModulus
+
+
+class _X86(InstructionSet):
+    architecture, title = "x86_64", "x86-64"
+    features = (("bmi2", "BMI2"), ("adx", "ADX"))
+
+    def assembly(self, prefix: str, p: int, karatsuba_limbs: int) -> str:
+        from veluforge.backends.x86.listing import kernel_assembly
+
+        return kernel_assembly(prefix, p, karatsuba_limbs)
+
+    def sparse_modulus(self, p: int) -> "SparseModulus | None":
+        from veluforge.backends.x86.listing import sparse_modulus
+
+        return sparse_modulus(p)
+
+
+X86_64 = _X86()

@@ -2,11 +2,11 @@
 
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.assembly.outline import constants_text, file_text
-from veluforge.backends.assembly.parts import KARATSUBA_LIMBS
 from veluforge.backends.assembly.sparse import SparseModulus, sparse_form
 from veluforge.backends.x86 import in_memory, in_registers, linear
 from veluforge.backends.x86.parts import Parts
 from veluforge.backends.x86.routine import PREAMBLE, Routine
+from veluforge.limbs import KARATSUBA_LIMBS
 
 
 def sparse_modulus(p: int) -> SparseModulus | None:

@@ -1,15 +1,14 @@
 """What the bsidh family adds to a library: smooth chains, and the exchange that was broken in 2022."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from veluforge.emit.addition import Addition
-from veluforge.emit.jinja import render
+from veluforge.emit.context import Context
 from veluforge.families.bsidh.sides import side_factors
 from veluforge.families.bsidh.torsion_basis import Pair, torsion_basis
 from veluforge.parameters import Parameters
-from veluforge.plan.planner import Plan
 
 # Supersingular for every p ≡ 3 mod 4, and without the extra automorphisms of A = 0.
 _DEFAULT_START_A = 6
@@ -22,22 +21,20 @@ class _Side:
     basis: Sequence[Pair]
 
 
-def addition(plan: Plan, common: Mapping[str, object]) -> Addition:
-    parameters = plan.parameters
-    if parameters.family != "bsidh":
-        return Addition()
+def addition(context: Context) -> Addition:
+    parameters = context.plan.parameters
     start_a = _DEFAULT_START_A % parameters.p if parameters.start_a is None else parameters.start_a
 
     def encoded(elements: Sequence[Pair]) -> int:
         parts = [part for element in elements for part in element]
         return sum(part << 64 * parameters.limbs * place for place, part in enumerate(parts))
 
-    values = {**common, "start_a": start_a, "sides": _sides(parameters, start_a), "encoded": encoded}
+    values = {"start_a": start_a, "sides": _sides(parameters, start_a), "encoded": encoded}
     return Addition(
-        files={"src/bsidh.h": render("families/bsidh/bsidh.h.j2", **values)},
+        files={"src/bsidh.h": context.render("families/bsidh/bsidh.h.j2", **values)},
         parts={"fp2": ["bsidh.h"]},
-        declarations=render("families/bsidh/public.h.j2", **values),
-        self_tests={"test_bsidh": render("families/bsidh/selftest_bsidh.c.j2", **values)},
+        declarations=context.render("families/bsidh/public.h.j2", **values),
+        self_tests={"test_bsidh": context.render("families/bsidh/selftest_bsidh.c.j2", **values)},
     )
 
 

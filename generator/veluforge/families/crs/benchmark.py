@@ -10,7 +10,7 @@ from typing import Any
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Native, require
 from veluforge.errors import CheckError
-from veluforge.families.crs.plan import plan_walk
+from veluforge.families.crs.plan import WalkPlan
 from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import Calls, Workload, python_calls
 from veluforge.measure.sampling import interleave
@@ -28,9 +28,7 @@ Peers = dict[str, Any]
 
 def measure_ordinary(subject: Subject, seconds: float) -> Row:
     """A peer is timed only once it has given the same answer as the library."""
-    if subject.library.family != "crs":
-        return {"x_to_the_p": [], "extension_xmul": []}
-    peers, greatest = load_peers(subject.skip), plan_walk(subject.plan).capacities[-1]
+    peers, greatest = load_peers(subject.skip), subject.plan.protocol_as(WalkPlan).capacities[-1]
     extensions = tuple(degree for degree in EXTENSION_DEGREES if degree <= greatest)
     return {
         "x_to_the_p": _rows(subject, "X^p mod F", power_contest, POLYNOMIAL_DEGREES, peers, 0.8 * seconds),

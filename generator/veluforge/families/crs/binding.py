@@ -15,8 +15,8 @@ from veluforge.binding.library import Library
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.families.crs.tables import Progress, Tables
-from veluforge.spec.wording import quoted, unknown_choice
 from veluforge.status import MAX_THREADS, Status, StepMethod
+from veluforge.wording import quoted, unknown_choice
 
 _METHODS = {method.name.lower(): method for method in StepMethod}
 _MOST_STEPS = 2**31 - 1

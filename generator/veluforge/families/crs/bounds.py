@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from veluforge.errors import InputError
-from veluforge.families.crs.plan import Direction, plan_walk
+from veluforge.families.crs.plan import Direction, WalkPlan
+from veluforge.keyspace.rules import GREATEST_BOUND, RANGE
 from veluforge.plan.planner import Plan
 from veluforge.plan.steps import StepCost
-from veluforge.spec import KeySpaceSpec, limits
+from veluforge.spec import KeySpaceSpec
 
 # Of a degree's positive and negative direction; None for one that has no method.
 CostPair = tuple[StepCost | None, StepCost | None]
@@ -40,7 +41,7 @@ class _Range:
         wider = [
             replace(self, bounds=bounds, total=self.total + cost.of(bounds[side]))
             for side, (cost, bounds) in enumerate(zip(costs, ((up + 1, down), (up, down + 1)), strict=True))
-            if cost and bounds[side] <= limits.BOUND
+            if cost and bounds[side] <= GREATEST_BOUND
         ]
         return min(wider, key=lambda candidate: candidate.total, default=None)
 
@@ -55,7 +56,7 @@ def tuned_key_space(plan: Plan, bits: int | None = None) -> tuple[KeySpaceSpec, 
         bits = _USUAL_BITS if plan.parameters.bits >= _LEAST_BITS_FOR_USUAL else plan.parameters.bits // 2
     if bits < 1:
         raise InputError("a key space needs 1 bit at least")
-    costs = [(best(up), best(down)) for up, down in plan_walk(plan).directions]
+    costs = [(best(up), best(down)) for up, down in plan.protocol_as(WalkPlan).directions]
     return cheapest_key_space(f"tuned-{bits}", costs, bits)
 
 
@@ -87,4 +88,4 @@ def cheapest_key_space(name: str, costs: Sequence[CostPair], bits: int) -> tuple
         ranges[position] = wider
         offer(position)
     up, down = zip(*(chosen.bounds for chosen in ranges), strict=True)
-    return KeySpaceSpec(name, "range", up, negative_bounds=down), sum(chosen.mean for chosen in ranges)
+    return KeySpaceSpec(name, RANGE.name, up, negative_bounds=down), sum(chosen.mean for chosen in ranges)

@@ -9,8 +9,6 @@ from veluforge.parameters import KeySpace, Parameters
 
 def key_warnings(parameters: Parameters, spaces: Iterable[KeySpace]) -> list[str]:
     """Lines of plain ASCII without quotes, which go into C as they are."""
-    if parameters.family != "crs":
-        return []
     found = [class_group_warning(parameters)]
     for space in spaces:
         if degrees := stranded_degrees(parameters, space):

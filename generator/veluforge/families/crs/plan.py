@@ -1,9 +1,11 @@
 """The plan of the action on ordinary curves: for each degree and direction, its field, method and bound."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from veluforge.families.crs.frobenius import eigenvalues, extension_trace
 from veluforge.families.crs.model import StepModel
+from veluforge.keyspace.space import backward_bounds
 from veluforge.parameters import KeySpace, Parameters
 from veluforge.plan.costs import tick_costs
 from veluforge.plan.planner import Plan
@@ -17,6 +19,7 @@ MAX_ELKIES_DEGREE = 8191
 _ELEMENT_BYTES = (1024, 4096)
 # Elkies's formulas divide by numbers up to the degree plus this.
 _ELKIES_MARGIN = 4
+_LARGEST_SELF_TEST_DEGREE = 100
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,16 @@ class Direction:
     bound: int
 
 
+Directions = Sequence[tuple[Direction, Direction]]  # for each degree: positive, negative
+
+
 @dataclass(frozen=True)
 class WalkPlan:
-    directions: tuple[tuple[Direction, Direction], ...]  # for each degree: positive, negative
+    directions: Directions
     capacities: tuple[int, ...]  # the greatest d of each unit for F_(p^d), ascending
     greatest_elkies_degree: int
     model: StepModel
+    round_trip: tuple[tuple[Direction, StepMethod], ...]  # for the self-test; by the model, even if tuned
 
 
 def plan_walk(plan: Plan) -> WalkPlan:
@@ -60,10 +67,12 @@ def plan_walk(plan: Plan) -> WalkPlan:
         return Direction(degree, eigenvalue, other, extension, costs, method, bound)
 
     directions = []
-    for degree, up, down in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True):
+    for degree, up, down in zip(parameters.degrees, space.bounds, backward_bounds(space), strict=True):
         low, high = eigenvalues(parameters.p, parameters.trace, degree)
         directions.append((direction(degree, low, high, up), direction(degree, high, low, down)))
-    return WalkPlan(tuple(directions), tuple(capacities), greatest, model)
+    modelled = plan_walk(replace(plan, record=None)).directions if tuned else directions
+    trip = _round_trip(modelled, parameters.bits)
+    return WalkPlan(tuple(directions), tuple(capacities), greatest, model, trip)
 
 
 def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
@@ -72,7 +81,7 @@ def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
     capacity, greatest = _capacities(parameters)[-1], _greatest_elkies_degree(parameters)
     return [
         degree
-        for degree, *bounds in zip(parameters.degrees, space.bounds, _negative_bounds(space), strict=True)
+        for degree, *bounds in zip(parameters.degrees, space.bounds, backward_bounds(space), strict=True)
         if degree > greatest
         and any(
             bound and not _extension(degree, eigenvalue, capacity)
@@ -96,9 +105,21 @@ def _extension(degree: int, eigenvalue: int, capacity: int) -> int | None:
     return next((d for d in orders if pow(eigenvalue, d, degree) in (1, degree - 1)), None)
 
 
-def _negative_bounds(space: KeySpace) -> tuple[int, ...]:
-    none = (0,) * len(space.bounds)
-    return {"range": space.negative_bounds, "nonnegative": none}.get(space.rule, space.bounds)
+def _round_trip(directions: Directions, bits: int) -> tuple[tuple[Direction, StepMethod], ...]:
+    """The cheapest torsion step and its opposite. That is an Elkies step unless the field is small."""
+    back = StepMethod.ELKIES if bits >= 32 else StepMethod.TORSION
+    trips = [
+        (there.costs[StepMethod.TORSION].of(1) + home.costs[back].of(1), there, home)
+        for pair in directions
+        for there, home in (pair, pair[::-1])
+        if StepMethod.TORSION in there.costs
+        and back in home.costs
+        and there.degree < _LARGEST_SELF_TEST_DEGREE
+    ]
+    if not trips:
+        return ()
+    _, there, home = min(trips, key=lambda trip: trip[0])
+    return (there, StepMethod.TORSION), (home, back)
 
 
 def cheapest(costs: StepCosts, bound: int) -> StepMethod:

@@ -1,13 +1,26 @@
 """The tables of the group action, recomputed. Each check returns what it showed, or raises WrongError."""
 
 import math
+from functools import partial
 from itertools import accumulate
 
 from veluforge.families.csidh.point_seeds import is_point_seed
+from veluforge.library.manifest import Manifest
 from veluforge.status import Method
-from veluforge.verify.constants import Subject, rows
+from veluforge.verify.constants import Subject, TableCheck, rows
 from veluforge.verify.symbols import expect
-from veluforge.verify.tables import covers_kernel
+from veluforge.verify.tables import check_addition_chain, covers_kernel
+
+
+def table_checks(manifest: Manifest, *, has_fourth_root: bool) -> list[TableCheck]:
+    checks = [TableCheck("key batches", "KEY_BATCHES", check_batches)]
+    if has_fourth_root:
+        fourth_root = partial(check_addition_chain, name="FOURTH_ROOT")
+        checks.append(TableCheck("addition chain fourth_root", "CHAIN_FOURTH_ROOT", fourth_root))
+    if manifest.is_deterministic:
+        checks.append(TableCheck("key slots", "KEY_SLOTS", check_slots))
+        checks.append(TableCheck("start point seed", "START_POINT_SEED", check_start_point_seed))
+    return [*checks, TableCheck("action constants", f"{manifest.prefix}_degrees", check_degrees)]
 
 
 def _batches(subject: Subject) -> list[list[int]]:

@@ -1,20 +1,20 @@
 """The steps that the degrees of a batch share, so that an isogeny's time does not show which one it has."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from veluforge.keyspace.rules import rule_named
 from veluforge.parameters import KeySpace
 from veluforge.plan.costs import tick_costs
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.planner import IsogenyPlan, Plan, isogeny_model
 from veluforge.plan.steps import NEVER, Crossovers, Steps
+from veluforge.registry.backends import backend_named, scalar_backend
 from veluforge.status import Method
 
 # A strategy with two points pushes this many through its average isogeny.
 _TYPICAL_POINTS = 3
-# Beyond this, eight elements at a time outgrow a small stack, and gain little on the queue's lanes.
-_MOST_LIMBS_IN_LANES = 16
 
 LANES_CROSSOVERS = Crossovers(karatsuba_from=NEVER)
 
@@ -28,23 +28,27 @@ class BatchPlan:
     push_products: int
 
 
+@dataclass(frozen=True)
+class ActionPlan:
+    batches: Sequence[BatchPlan]
+    # Under the deterministic rule: each step of a batch, as a batch of the degrees that it can have.
+    # These then have the steps, and the batches none.
+    slots: Sequence[BatchPlan] = ()
+    batches_in_lanes: Sequence[BatchPlan] = ()  # for eight keys at once, if the back end takes them
+
+
 Span = tuple[int, int, int]  # the first degree's index, the width and the bound
 
 
-def plan_batches(plan: Plan, space: KeySpace) -> list[BatchPlan]:
-    """Under the deterministic rule the slots have the steps, and the batches none."""
-    if space.rule == "deterministic":
-        degrees = plan.parameters.degrees
-        return [BatchPlan(n, degrees[n : n + width], bound, Steps(), 0) for n, width, bound in _spans(space)]
-    return _scalar_batches(plan, _spans(space))
-
-
-def plan_slots(plan: Plan, space: KeySpace) -> list[BatchPlan]:
-    """For the deterministic rule: each step of a batch, as a batch of the degrees that it can have."""
-    return _scalar_batches(
-        plan,
-        ((first + t, width - bound + 1, 1) for first, width, bound in _spans(space) for t in range(bound)),
-    )
+def plan_action(plan: Plan) -> ActionPlan:
+    assert plan.key_space
+    spans, degrees = list(_spans(plan.key_space)), plan.parameters.degrees
+    if rule_named(plan.key_space.rule).is_deterministic:
+        slots = ((first + t, width - bound + 1, 1) for first, width, bound in spans for t in range(bound))
+        batches = [BatchPlan(n, degrees[n : n + width], bound, Steps(), 0) for n, width, bound in spans]
+        return ActionPlan(batches, slots=_scalar_batches(plan, slots))
+    in_lanes = plan.parameters.limbs <= backend_named(plan.backend).most_limbs_for_keys_in_lanes
+    return ActionPlan(_scalar_batches(plan, spans), (), _batches_in_lanes(plan, spans) if in_lanes else ())
 
 
 def _spans(space: KeySpace) -> Iterable[Span]:
@@ -59,16 +63,10 @@ def _scalar_batches(plan: Plan, spans: Iterable[Span]) -> list[BatchPlan]:
     )
 
 
-def has_keys_in_lanes(plan: Plan) -> bool:
-    if plan.key_space and plan.key_space.rule == "deterministic":
-        return False
-    return plan.backend.startswith("ifma") and plan.parameters.limbs <= _MOST_LIMBS_IN_LANES
-
-
-def plan_batches_in_lanes(plan: Plan, space: KeySpace) -> list[BatchPlan]:
+def _batches_in_lanes(plan: Plan, spans: Iterable[Span]) -> list[BatchPlan]:
     """The operations on eight keys in lanes have about the ratios of those on one in scalar code."""
-    model = isogeny_model(tick_costs(plan.parameters, "asm"), "fp", LANES_CROSSOVERS)
-    return _batches(plan, _spans(space), model, {}, lambda steps: steps.method != Method.TREE)
+    model = isogeny_model(tick_costs(plan.parameters, scalar_backend(plan.backend)), "fp", LANES_CROSSOVERS)
+    return _batches(plan, spans, model, {}, lambda steps: steps.method != Method.TREE)
 
 
 def _batches(

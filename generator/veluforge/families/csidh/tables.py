@@ -1,12 +1,13 @@
 """The tables of the constant-time action and of key sampling."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from veluforge.chains.torsion import Torsion
 from veluforge.families.csidh.plan import BatchPlan
+from veluforge.keyspace.rules import rule_named
+from veluforge.keyspace.space import KeySpace, exponent_lengths
 from veluforge.limbs import limb_count
 
 
@@ -38,7 +39,7 @@ class ActionTables:
 
 
 def make_action_tables(
-    batches: Sequence[BatchPlan], torsion: Torsion, slots: Sequence[BatchPlan] = ()
+    space: KeySpace, batches: Sequence[BatchPlan], torsion: Torsion, slots: Sequence[BatchPlan] = ()
 ) -> ActionTables:
     """Only the deterministic rule has slots. It tosses no coins."""
     indices = {factor.prime: index for index, factor in enumerate(torsion.primes)}
@@ -51,11 +52,11 @@ def make_action_tables(
         least, chains = batch.degrees[0], chains_of(batch)
         degrees += [DegreeRow(d, indices.get(d, 0), 0 if slots else _coin(least, d)) for d in batch.degrees]
         padding = max(chains) + sum(map(max, pairwise(chains))) - sum(chains)
-        numbers = _last_key_numbers(len(batch.degrees), batch.bound, single_steps=bool(slots))
+        numbers = _last_key_numbers(space, len(batch.degrees), batch.bound)
         length = limb_count(max(numbers, default=0))
         rows.append(BatchRow(batch, max(chains), padding, len(words), length))
         words += [number >> 64 * n & 2**64 - 1 for number in numbers for n in range(length)]
-    size = sum(len(batch.degrees) * (2 if batch.bound > 127 and not slots else 1) for batch in batches)
+    size = sum(exponent_lengths(space))
     slot_rows = tuple(BatchRow(slot, max(chains_of(slot)), 0, 0, 0) for slot in slots)
     return ActionTables(tuple(degrees), tuple(rows), slot_rows, tuple(words), size)
 
@@ -65,10 +66,7 @@ def _coin(least: int, degree: int) -> int:
     return 0 if degree == least else (degree * (least - 1) << 128) // (least * (degree - 1))
 
 
-def _last_key_numbers(width: int, bound: int, single_steps: bool) -> list[int]:
+def _last_key_numbers(space: KeySpace, width: int, bound: int) -> list[int]:
     """Numbering a batch's keys from 0 by how many exponents are not 0: the last number for each count."""
-    if width == 1:
-        return []
-    sizes = [1 if single_steps else math.comb(bound, k) for k in range(min(width, bound) + 1)]
-    counts = (2**k * math.comb(width, k) * ways for k, ways in enumerate(sizes))
+    counts = rule_named(space.rule).keys_by_support(width, bound) if width > 1 else []
     return [total - 1 for total in accumulate(counts)]

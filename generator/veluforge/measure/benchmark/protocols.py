@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from veluforge.binding.library import Library
-from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.measure.benchmark.limit import TooSlowError, time_limit
 from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import python_calls
 from veluforge.measure.sampling import interleave
 from veluforge.measure.workloads import random_exponents
+from veluforge.registry.families import family_named
 
 # Each runs on either the timed library or the counted one.
 Operation = Callable[[Library], object]
@@ -27,16 +27,16 @@ SUPERSINGULAR_A = 6
 def measure_protocols(subject: Subject, seconds: float) -> list[Row]:
     """Operations are tried in order, for as long as the time allows."""
     library, deadline = subject.library, time.monotonic() + seconds
-    if library.family not in _OPERATIONS:
-        return []
     operations: dict[str, Operation] = {}
     try:
         with time_limit(2 * seconds / _LEAST_CALLS):
-            for name, operation in _OPERATIONS[library.family](subject):
+            for name, operation in family_named(library.family).operations(subject):
                 operation(library)
                 operations[name] = operation
     except TooSlowError as error:
         subject.skip("the remaining protocol operations" if operations else "the protocol", str(error))
+    if not operations:
+        return []
     workloads = {name: python_calls(partial(operation, library)) for name, operation in operations.items()}
     samples = interleave(workloads, deadline - time.monotonic(), least_rounds=2, most_rounds=51)
     return [
@@ -61,7 +61,7 @@ def valid_curve(subject: Subject, rng: random.Random) -> int:
     return library.action(library.start_A or 0, {degree: rng.choice((1, -1)) for degree in chosen})
 
 
-def _class_group_operations(subject: Subject) -> Iterator[tuple[str, Operation]]:
+def class_group_operations(subject: Subject) -> Iterator[tuple[str, Operation]]:
     rng = random.Random(0)
     curve = valid_curve(subject, rng)
     yield "validate", lambda library: library.validate(curve)
@@ -72,20 +72,3 @@ def _class_group_operations(subject: Subject) -> Iterator[tuple[str, Operation]]
     private, public = subject.library.keygen()
     yield "public_key", lambda library: library.public_key(private)
     yield "shared_secret", lambda library: library.shared_secret(private, public)
-
-
-def _bsidh_operations(subject: Subject) -> Iterator[tuple[str, Operation]]:
-    def exchange(side: str, library: Library) -> object:
-        assert isinstance(library, BsidhLibrary)
-        return library.bsidh_keygen(side)
-
-    for side in ("p-1", "p+1"):
-        yield f"B-SIDH (broken in 2022), {side} side, three points", partial(exchange, side)
-
-
-_OPERATIONS = {
-    "csidh": _class_group_operations,
-    "csurf": _class_group_operations,
-    "crs": _class_group_operations,
-    "bsidh": _bsidh_operations,
-}

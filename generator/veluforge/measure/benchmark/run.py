@@ -7,7 +7,6 @@ import gmpy2
 from veluforge.binding.isogenies import refuse_degree
 from veluforge.binding.native import integer, require
 from veluforge.errors import InputError
-from veluforge.families.crs.benchmark import measure_ordinary
 from veluforge.library.request import Request
 from veluforge.measure.benchmark import isogenies
 from veluforge.measure.benchmark.fields import measure_fields
@@ -18,6 +17,7 @@ from veluforge.measure.benchmark.supersingularity import measure_supersingularit
 from veluforge.measure.machine import available_cores, describe_machine
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.isogeny_model import TYPICAL_POINTS
+from veluforge.registry.families import family_named
 from veluforge.status import MAX_DEGREE, MAX_THREADS, Status
 
 FORMAT = 1
@@ -31,8 +31,8 @@ _SHARES = {
     "protocols": 0.25,
     "tests": 0.2,
 }
-# Ordinary curves take this much more.
-_ORDINARY_SHARE = 1
+# A family with parts of its own takes this much more.
+_FAMILY_SHARE = 1
 
 
 def run_benchmark(
@@ -81,9 +81,8 @@ def run_benchmark(
     progress("protocols")
     report["protocols"] = measure_protocols(subject, share["protocols"])
     report["supersingularity"] = measure_supersingularity(subject, share["tests"])
-    if library.family == "crs":
-        progress("the parts of steps")
-    report |= measure_ordinary(subject, _ORDINARY_SHARE * seconds)
+    report |= {"x_to_the_p": [], "extension_xmul": []}  # every report has these keys
+    report |= family_named(library.family).measure_parts(subject, _FAMILY_SHARE * seconds, progress)
     return report | {"skipped": subject.skipped}
 
 

@@ -14,6 +14,7 @@ from veluforge.measure.benchmark.protocols import SUPERSINGULAR_A, valid_curve
 from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import Calls, in_turn
 from veluforge.measure.sampling import interleave
+from veluforge.registry.families import family_named
 from veluforge.status import Status, SupersingularityTest
 
 _MOST_KEYS = 8
@@ -57,7 +58,7 @@ def measure_supersingularity(subject: Subject, seconds: float) -> list[Row]:
 
 def _keys(subject: Subject, seconds: float) -> dict[str, list[int]]:
     library, rng = subject.library, random.Random(0)
-    p, has_action = library.p, library.family in ("csidh", "csurf")
+    p, has_action = library.p, family_named(library.family).has_csidh_action
 
     def several(draw: Callable[[], int | None]) -> list[int]:
         drawn: list[int] = []

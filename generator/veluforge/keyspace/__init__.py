@@ -1,0 +1,1 @@
+"""Sets of exponent vectors: their rules, and the bytes of a private key."""

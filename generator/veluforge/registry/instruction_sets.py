@@ -1,0 +1,42 @@
+"""The processors that have assembly."""
+
+from abc import ABC, abstractmethod
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
+
+from veluforge.cpu import Cpu
+
+if TYPE_CHECKING:
+    from veluforge.backends.assembly.sparse import SparseModulus
+
+# By the name that Linux gives the architecture.
+INSTRUCTION_SETS = {
+    "x86_64": "veluforge.backends.x86:X86_64",
+    "aarch64": "veluforge.backends.aarch64:AARCH64",
+}
+
+
+class InstructionSet(ABC):
+    architecture: str
+    title: str
+    # Beyond what every such processor has: the names in /proc/cpuinfo, and in prose.
+    features: tuple[tuple[str, str], ...] = ()
+
+    def lack(self, cpu: Cpu) -> str | None:
+        """Why this CPU cannot run the assembly."""
+        if cpu.architecture != self.architecture:
+            return f"this machine is {cpu.architecture}, not {self.title}"
+        return cpu.lack_of(dict(self.features))
+
+    @abstractmethod
+    def assembly(self, prefix: str, p: int, karatsuba_limbs: int) -> str:
+        """The text of kernels.S."""
+
+    def sparse_modulus(self, p: int) -> "SparseModulus | None":
+        """The sparse form of p, if the reduction uses it."""
+        return None
+
+
+def instruction_set_for(architecture: str) -> InstructionSet | None:
+    entry = INSTRUCTION_SETS.get(architecture)
+    return cast(InstructionSet, resolve_name(entry)) if entry else None

@@ -5,7 +5,7 @@
 #ifndef VELUFORGE_BSIDH_EXCHANGE_H
 #define VELUFORGE_BSIDH_EXCHANGE_H
 
-#include "smooth_chain.h"
+#include "../isogeny/smooth_chain.h"
 
 #define ELEMENT_BYTES (2 * FP_BYTES)
 

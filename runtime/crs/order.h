@@ -4,7 +4,7 @@
 
 #include "../curve/ladder.h"
 #include "../field/fp_powers.h"
-#include "../protocol/draws.h"
+#include "../random/draws.h"
 
 /* 1 if x is on the curve, -1 if it is on the twist, and 0 if it has order 2. */
 static int side_of(const fp *x, const fp *a)

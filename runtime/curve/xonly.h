@@ -5,7 +5,7 @@
 #ifndef VELUFORGE_CURVE_XONLY_H
 #define VELUFORGE_CURVE_XONLY_H
 
-#include "../field/queue.h"
+#include "../lanes/queue.h"
 
 /* (y : w) = (x - z : x + z), the y-coordinate on the twisted Edwards model. Additions and doublings read this. */
 typedef struct {

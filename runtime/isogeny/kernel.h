@@ -14,7 +14,7 @@
 #include "../curve/ladder.h"
 #include "../poly/remainder_tree.h"
 #if FE_LANES == 1
-#include "steps.h"
+#include "plans.h"
 #endif
 
 /* A longer K is cut into stretches, so that a call can be cancelled between them. */

@@ -2,7 +2,7 @@
 #ifndef VELUFORGE_POLY_POLY_H
 #define VELUFORGE_POLY_POLY_H
 
-#include "../field/queue.h"
+#include "../lanes/queue.h"
 
 typedef struct {
     const fe *at;

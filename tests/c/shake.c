@@ -2,7 +2,7 @@
  * pieces. */
 #include <stdio.h>
 
-#include "runtime/protocol/shake.h"
+#include "runtime/random/shake.h"
 
 int main(void)
 {

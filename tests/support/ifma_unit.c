@@ -1,5 +1,5 @@
 /* Exports the ifma back end's field functions, for tests. */
-#include "runtime/ifma/lanes.h"
+#include "runtime/ifma/elements.h"
 
 #define UNARY(name, result, operand) \
     void call_##name(result *r, const operand *a) { name(r, a); }

@@ -1,6 +1,6 @@
 """The expected cost of an action, over uniform keys and the luck of its points.
 
-It follows runtime/protocol/action.h, action_vartime.h and degree_two.h. Kernels and codomains are summed.
+It follows runtime/csidh/action.h, action_vartime.h and degree_two.h. Kernels and codomains are summed.
 The rounds are averaged over a fixed, stratified sample of runs, so the same key space always costs the same.
 """
 

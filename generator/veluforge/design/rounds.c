@@ -1,6 +1,6 @@
 /* The mean cost of an action's rounds over sampled runs; see rounds.py.
  *
- * A round's strategy is chosen by the runtime's own figures, as in runtime/protocol/strategy.h, and charged by the
+ * A round's strategy is chosen by the runtime's own figures, as in runtime/isogeny/strategy.h, and charged by the
  * true ones.
  */
 #include <math.h>

@@ -21,7 +21,7 @@ _MANY_FAILURES = 30
 
 
 class LeafCosts(NamedTuple):
-    """As in runtime/protocol/strategy.h. Padding is what hiding the degree adds to a new point."""
+    """As in runtime/isogeny/strategy.h. Padding is what hiding the degree adds to a new point."""
 
     multiplying: float
     pushing_one: float

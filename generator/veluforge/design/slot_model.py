@@ -1,4 +1,4 @@
-"""The cost of the deterministic action, the same for every key, as in runtime/protocol/deterministic.h."""
+"""The cost of the deterministic action, the same for every key, as in runtime/csidh/deterministic.h."""
 
 import math
 from array import array

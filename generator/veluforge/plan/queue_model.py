@@ -1,4 +1,4 @@
-"""The cost of independent products in a queue (runtime/field/queue.h), one by one or in lanes."""
+"""The cost of independent products in a queue (runtime/lanes/queue.h), one by one or in lanes."""
 
 from veluforge.plan.costs import Costs
 

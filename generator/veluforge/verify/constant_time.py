@@ -19,7 +19,7 @@ from veluforge.registry.families import family_named
 from veluforge.verify import step_trace
 from veluforge.verify.findings import Finding
 
-# In the order of public_reason, in runtime/protocol/declassify.h.
+# In the order of public_reason, in runtime/base/declassify.h.
 _DECLASSIFIED = (
     "checks of input",
     "range checks of draws",

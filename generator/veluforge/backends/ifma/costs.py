@@ -85,7 +85,7 @@ def single_ticks(limbs: int) -> Ticks:
 
 @functools.cache
 def lanes_ticks(limbs: int) -> Ticks:
-    """The functions of ifma/lanes.h, each on eight elements."""
+    """The functions of ifma/elements.h, each on eight elements."""
     m = _digits(limbs)
     return Ticks(
         mul=max(1.38 * m * m + 12, 13 * m),

@@ -1,4 +1,4 @@
-"""dCTIDH's point seeds for a supersingular curve and p above 2^32, as in runtime/protocol/point_seed.h."""
+"""dCTIDH's point seeds for a supersingular curve and p above 2^32, as in runtime/csidh/point_seed.h."""
 
 import math
 from functools import lru_cache

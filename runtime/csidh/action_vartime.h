@@ -1,0 +1,172 @@
+/* The class-group action in variable time. */
+#ifndef VELUFORGE_CSIDH_ACTION_VARTIME_H
+#define VELUFORGE_CSIDH_ACTION_VARTIME_H
+
+#include "../curve/differential_chain.h"
+#include "../curve/elligator.h"
+#include "../field/fp_bytes.h"
+#include "../isogeny/strategy.h"
+#include "../isogeny/velu.h"
+#if KEYS_ON_SURFACE
+#include "degree_two.h"
+#endif
+
+/* On a supersingular curve a third of all x, at least, make progress. */
+#define MOST_FRUITLESS_DRAWS 1000
+
+typedef struct {
+    const context *ctx;
+    curve e;
+    int64_t *remaining; /* for each torsion prime */
+    uint64_t steps_done, steps_total;
+    uint64_t next_x, fruitless; /* draws since the last step */
+    int sign;
+    uint32_t *chosen; /* the torsion primes of this round */
+    strategy order;
+    point *saved;
+    kernel *k;
+    scratch kernel_memory;
+} walk;
+
+static void walk_in(walk *w, scratch *memory, const context *ctx)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
+        uint32_t degree = TORSION_PRIMES[i].prime;
+        if (TORSION_PRIMES[i].position != NOT_A_DEGREE) {
+            steps plan = steps_for(degree, thread_count(ctx));
+            largest = more_bytes(largest, kernel_bytes(&plan, degree, degree));
+        }
+    }
+    w->ctx = ctx;
+    w->remaining = TAKE(memory, int64_t, TORSION_PRIME_COUNT);
+    w->chosen = TAKE(memory, uint32_t, DEGREE_COUNT);
+    w->order = strategy_in(memory, DEGREE_COUNT);
+    w->saved = TAKE(memory, point, DEGREE_COUNT);
+    w->k = TAKE(memory, kernel, 1);
+    w->kernel_memory = scratch_split(memory, largest);
+}
+
+static inline uint64_t walk_bytes(const context *ctx)
+{
+    walk w;
+    scratch memory = MEASURING;
+    walk_in(&w, &memory, ctx);
+    return memory.used;
+}
+
+/* The isogeny whose kernel is saved[depth], pushing the points below it. */
+static int walk_step(walk *w, size_t prime, size_t depth)
+{
+    uint32_t degree = TORSION_PRIMES[prime].prime;
+    steps plan = steps_for(degree, thread_count(w->ctx));
+    scratch memory = w->kernel_memory;
+    kernel_in(w->k, &memory, NULL, &plan, degree, degree);
+    kernel_start(w->k, &w->e, &w->saved[depth], degree);
+    isogeny_apply(w->k, &w->e, w->saved, depth);
+    w->remaining[prime] -= w->sign;
+    w->fruitless = 0;
+    return report_progress(w->ctx, ++w->steps_done, w->steps_total);
+}
+
+/* The chosen primes from `first` to `last`, whose product the order of saved[depth] divides. */
+static int walk_strategy(walk *w, size_t first, size_t last, size_t depth)
+{
+    while (!fe_is_zero(&w->saved[depth].z)) {
+        if (first == last)
+            return walk_step(w, w->chosen[first], depth);
+        size_t split = strategy_split(&w->order, first, last);
+        w->saved[depth + 1] = w->saved[depth];
+        for (size_t i = split + 1; i <= last; i++)
+            xmul_chain(&w->saved[depth + 1], &TORSION_PRIMES[w->chosen[i]], &w->e);
+        int status = walk_strategy(w, first, split, depth + 1);
+        if (status)
+            return status;
+        first = split + 1;
+    }
+    return OK;
+}
+
+/* Puts in saved[0] the next point that lies on the side of w->sign, or on either if that is 0. */
+static void next_point(walk *w)
+{
+    int side;
+    fe_set_one(&w->saved->z);
+    do {
+        fp_from_word(&w->saved->x, w->next_x++);
+        side = point_is_on_curve(w->saved, &w->e) ? 1 : -1;
+    } while (w->sign && side != w->sign && ++w->fruitless <= MOST_FRUITLESS_DRAWS);
+    w->sign = side;
+}
+
+/* Tries one step of each degree that has any left on one side. */
+static int walk_round(walk *w)
+{
+    w->sign = 0;
+    next_point(w);
+    strategy_clear(&w->order);
+    for (uint32_t i = 0; i < TORSION_PRIME_COUNT; i++) {
+        if (w->remaining[i] * w->sign > 0) {
+            const torsion_prime *factor = &TORSION_PRIMES[i];
+            w->chosen[w->order.count] = i;
+            strategy_append(&w->order, chain_products(factor), plan_for(factor->prime, 1)->push_cost);
+        }
+    }
+    strategy_solve_in_groups(&w->order, 1, NEW_POINT_PRODUCTS);
+    int status = OK;
+    for (size_t first = 0; first < w->order.count && !status; first = w->order.group_last[first] + 1) {
+        size_t last = w->order.group_last[first];
+        if (first)
+            next_point(w);
+        if (w->fruitless > MOST_FRUITLESS_DRAWS)
+            break;
+        clear_fixed_cofactor(w->saved, &w->e);
+        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++)
+            if (i < w->chosen[first] || i > w->chosen[last] || w->remaining[i] * w->sign <= 0)
+                xmul_chain(w->saved, &TORSION_PRIMES[i], &w->e);
+        status = walk_strategy(w, first, last, 0);
+    }
+    return status;
+}
+
+/* `exponents` has one entry for each degree. On an error, e is left as it is. */
+static int act_by_odd_degrees_vartime(const context *ctx, curve *e, const int32_t *exponents, scratch memory)
+{
+    walk w = {.e = *e, .next_x = 2};
+    walk_in(&w, &memory, ctx);
+    for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
+        uint32_t position = TORSION_PRIMES[i].position;
+        w.remaining[i] = position == NOT_A_DEGREE ? 0 : exponents[position];
+        w.steps_total += (uint64_t)llabs(w.remaining[i]);
+    }
+    while (w.steps_done < w.steps_total) {
+        int status = walk_round(&w);
+        if (status)
+            return status;
+        if (++w.fruitless > MOST_FRUITLESS_DRAWS || curve_is_singular(&w.e))
+            return ERROR_ORDINARY;
+    }
+    *e = w.e;
+    return OK;
+}
+
+static inline int action_vartime(const context *ctx, curve *out, const curve *e, const int32_t *exponents)
+{
+    if (curve_is_singular(e))
+        return ERROR_SINGULAR;
+    scratch memory;
+    void *allocation;
+    curve result = *e;
+    int status = scratch_acquire(ctx, &memory, &allocation, walk_bytes(ctx));
+    if (status)
+        return status;
+#if KEYS_ON_SURFACE
+    status = act_by_degree_two(ctx, &result, exponents[0], (uint64_t)llabs(exponents[0]));
+#endif
+    if (!status && !(status = act_by_odd_degrees_vartime(ctx, &result, exponents, memory)))
+        *out = result;
+    scratch_release(memory, allocation);
+    return status;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* The quickest supersingularity test over a large F_p: does p + 1 kill a random point?
+ *
+ * Let an ordinary curve have trace t and group Z/m x Z/n with m | n, so that m divides p - 1. The points that
+ * p + 1 kills are killed by t, and number gcd(p + 1, m) * gcd(p + 1, n) <= 2|t| <= 4*sqrt(p). The twist has
+ * no more, so at most 4*sqrt(p) + 3 of the p values of x pass. A supersingular curve always passes.
+ */
+#ifndef VELUFORGE_SUPERSINGULAR_POINT_ORDER_H
+#define VELUFORGE_SUPERSINGULAR_POINT_ORDER_H
+
+#include "../curve/differential_chain.h"
+#include "../random/draws.h"
+
+/* A draw errs with probability below 2^-POINT_ORDER_BITS. */
+#define POINT_ORDER_BITS (FP_BITS / 2 - 3)
+#define POINT_ORDER_SUFFICES (2 * POINT_ORDER_BITS >= 128)
+#define POINT_ORDER_DRAWS (POINT_ORDER_BITS >= 128 ? 1 : 2)
+
+/* For non-singular curves, if POINT_ORDER_SUFFICES. Clears in `passing` the mask of each that is ordinary. */
+static int point_order_test(const context *ctx, const curve *e, uint64_t *passing)
+{
+    shake draws;
+    int status = draws_start(&draws, ctx, e, sizeof *e, 1);
+    for (unsigned draw = 0; draw < POINT_ORDER_DRAWS && !status && *passing; draw++) {
+        point p;
+        draw_in_each_lane(&p.x, &draws);
+        fe_set_one(&p.z);
+        clear_fixed_cofactor(&p, e);
+        for (size_t i = 0; i < TORSION_PRIME_COUNT; i++) {
+            if (report_progress(ctx, i, TORSION_PRIME_COUNT))
+                return ERROR_CANCELLED;
+            xmul_chain(&p, &TORSION_PRIMES[i], e);
+        }
+        *passing &= fe_is_zero(&p.z);
+    }
+    return status;
+}
+
+#endif

@@ -40,10 +40,11 @@ class Tally:
     def __init__(self, original: Path, folder: Path) -> None:
         """Builds the copy in `folder`, which must not exist."""
         shutil.copytree(original, folder, ignore=shutil.ignore_patterns("lib*.so", "lib*.a"))
-        units = list(folder.glob("src/*.c"))
+        sources = [*folder.glob("src/*.c"), *folder.glob("runtime/*/*.c")]
+        units = [path for path in sources if path.stem in toolchain.units(folder)]
         toolchain.make(folder, *(f"obj/{unit.stem}.o" for unit in units), variables={"CPPFLAGS": "-S"})
         for unit in units:
-            (folder / f"obj/{unit.stem}.o").rename(unit.with_suffix(".S"))
+            (folder / f"obj/{unit.stem}.o").rename(folder / f"src/{unit.stem}.S")
             unit.unlink()
         for path in folder.glob("src/*.S"):
             in_kernels = path == folder / KERNELS

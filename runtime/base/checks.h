@@ -10,7 +10,7 @@
 #endif
 
 #ifdef VELUFORGE_COUNTED
-#include <stdint.h>
+#include "library.h"
 
 #define LOGGED_TASKS 65536
 

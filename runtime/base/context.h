@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_BASE_CONTEXT_H
 #define VELUFORGE_BASE_CONTEXT_H
 
+#include "library.h"
+
 #include "scratch.h"
 
 /* No header declares it in strict C11 under every C library. */

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CRS_ACTION_H
 #define VELUFORGE_CRS_ACTION_H
 
+#include "crs_constants.h"
+
 #include "elkies.h"
 #include "order.h"
 #include "tables.h"

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CRS_ELKIES_H
 #define VELUFORGE_CRS_ELKIES_H
 
+#include "crs_constants.h"
+
 #include "eigenvalue.h"
 #include "graeffe.h"
 #include "node.h"

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CRS_EXCHANGE_H
 #define VELUFORGE_CRS_EXCHANGE_H
 
+#include "crs_constants.h"
+
 #include "action.h"
 
 static inline size_t exponent_bytes(size_t position)

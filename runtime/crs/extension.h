@@ -5,6 +5,8 @@
 #include "../base/context.h"
 #include "../field/fp.h"
 
+typedef PREFIXED(trinomial) trinomial;
+
 /* One thread's handle on the field. */
 typedef struct {
     trinomial modulus;
@@ -41,6 +43,8 @@ typedef struct {
     void (*xmul)(fp *x_out, fp *z_out, const fp *x, const uint8_t *scalar, size_t bits, const fp *a,
                  const extension *field);
 } torsion_unit;
+
+#define extension_product PREFIXED(extension_product)
 
 #pragma GCC visibility push(hidden)
 /* Leaves a*b in field->wide, unreduced modulo p, and returns its length, which is at most the degree. */

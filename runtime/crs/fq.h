@@ -265,12 +265,6 @@ typedef fq fe;
 typedef fq_acc fe_acc;
 #define FE(name) fq_##name
 
-typedef struct {
-    fe x, z;
-} point;
-
-typedef struct {
-    fe a24, c24;
-} curve;
+#include "../curve/private_types.h"
 
 #endif

@@ -7,6 +7,8 @@
 #ifndef VELUFORGE_CRS_GRAEFFE_H
 #define VELUFORGE_CRS_GRAEFFE_H
 
+#include "crs_constants.h"
+
 #include "frobenius.h"
 
 #define NEAR_SIZE ((size_t)(NEAR_EXPONENT < 0 ? -NEAR_EXPONENT : NEAR_EXPONENT))

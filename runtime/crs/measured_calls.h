@@ -2,6 +2,9 @@
 #ifndef VELUFORGE_CRS_MEASURED_CALLS_H
 #define VELUFORGE_CRS_MEASURED_CALLS_H
 
+#include "crs_constants.h"
+#include "transform_constants.h"
+
 #include "action.h"
 
 static int x_to_the_p_vartime(const context *ctx, fp *out, const fp *f, size_t degree)

@@ -6,22 +6,12 @@
 #ifndef VELUFORGE_CRS_OPPOSITE_POINTS_H
 #define VELUFORGE_CRS_OPPOSITE_POINTS_H
 
+#include "../lanes/interface.h"
 #include "polynomials.h"
 
 /* The two products below, for each layout of a spectrum. */
-#ifdef VELUFORGE_LANES
-static inline void spectrum_mul_entries(spectrum out, spectrum a, spectrum b, int lifts)
-{
-    for (size_t g = 0; g < LANE_GROUP_COUNT; g++) {
-        const moduli m = moduli_of(&LANE_GROUPS[g]);
-        const uint64_t *left = spectrum_row(a, g, 0), *right = spectrum_row(b, g, 0);
-        uint64_t *products = spectrum_row(out, g, 0);
-        for (size_t k = 0; k < out.length; k++) {
-            vector factor = digit_at(right, lifts ? k / 2 : 2 * k);
-            digit_put(products, k, residues_mul(digit_at(left, (lifts ? k : 2 * k) ^ 1), factor, &m));
-        }
-    }
-}
+#ifdef FE_FILLS_LANES
+#include LANES_OPPOSITE_POINTS
 #else
 static inline void spectrum_mul_entries(spectrum out, spectrum a, spectrum b, int lifts)
 {

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CRS_ORDER_H
 #define VELUFORGE_CRS_ORDER_H
 
+#include "crs_constants.h"
+
 #include "../curve/ladder.h"
 #include "../field/fp_powers.h"
 #include "../random/draws.h"

@@ -8,6 +8,8 @@
 #ifndef VELUFORGE_CRS_TABLES_H
 #define VELUFORGE_CRS_TABLES_H
 
+#include "crs_constants.h"
+
 #include "modular.h"
 
 /* The greatest a of row k that this row or a later one needs. */

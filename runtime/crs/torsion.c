@@ -2,6 +2,8 @@
  *
  * A round multiplies one point by the group's cofactor, and takes from it a step for each member that has any
  * left.
+ *
+ * The including file defines FQ_CAPACITY, and TORSION_UNIT as the name under which it offers these steps.
  */
 #include "fq.h"
 
@@ -28,7 +30,7 @@ typedef struct {
 static steps steps_over_extension(uint32_t degree)
 {
     steps plan = {0};
-    if (fp_steps_for(&plan, degree, 1))
+    if (PREFIXED(steps_for)(&plan, degree, 1))
         plan = (steps){.method = METHOD_TABLE, .threads = 1, .parts = 1, .slices = 1};
     plan.transform_from = 0;
     return plan;
@@ -262,3 +264,6 @@ static void extension_xmul(fp *x_out, fp *z_out, const fp *x, const uint8_t *sca
         z_out[k] = *fq_coefficient(&p.z, k);
     }
 }
+
+const torsion_unit TORSION_UNIT = {
+    .capacity = FQ_CAPACITY, .steps_bytes = torsion_steps_bytes, .steps = torsion_steps, .xmul = extension_xmul};

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CRS_TRINOMIALS_H
 #define VELUFORGE_CRS_TRINOMIALS_H
 
+#include "crs_constants.h"
+
 #include "extension.h"
 #include "frobenius.h"
 

@@ -2,9 +2,12 @@
 #ifndef VELUFORGE_CSIDH_ACTION_VARTIME_H
 #define VELUFORGE_CSIDH_ACTION_VARTIME_H
 
+#include "action_tables.h"
+
 #include "../curve/differential_chain.h"
 #include "../curve/elligator.h"
 #include "../field/fp_bytes.h"
+#include "../isogeny/plans.h"
 #include "../isogeny/strategy.h"
 #include "../isogeny/velu.h"
 #if KEYS_ON_SURFACE

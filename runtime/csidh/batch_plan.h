@@ -4,6 +4,9 @@
 
 #include "../isogeny/velu.h"
 #include "hidden_chain.h"
+#if FE_LANES == 1
+#include "../isogeny/plans.h"
+#endif
 
 static inline uint32_t candidate(const key_batch *batch, size_t n)
 {

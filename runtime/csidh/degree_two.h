@@ -8,6 +8,8 @@
 #ifndef VELUFORGE_CSIDH_DEGREE_TWO_H
 #define VELUFORGE_CSIDH_DEGREE_TWO_H
 
+#include "exchange_constants.h"
+
 #include "../base/context.h"
 #include "../curve/xonly.h"
 #include "../field/fp_powers.h"

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CSIDH_EXCHANGE_H
 #define VELUFORGE_CSIDH_EXCHANGE_H
 
+#include "exchange_constants.h"
+
 #include "private_key.h"
 #include "public_key.h"
 #if DETERMINISTIC

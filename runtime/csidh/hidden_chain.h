@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CSIDH_HIDDEN_CHAIN_H
 #define VELUFORGE_CSIDH_HIDDEN_CHAIN_H
 
+#include "action_tables.h"
+
 #include "../curve/differential_chain.h"
 #include "../curve/links.h"
 

@@ -1,7 +1,9 @@
-/* The constant-time action and the point-order test for eight curves at once, on the binding of ifma/elements.h.
- * many_keys.h declares these functions, and calls them from the unit that binds F_p. */
+/* The constant-time action and the point-order test for eight curves at once. */
+#include "lanes_binding.h"
+
 #include "../supersingular/point_order.h"
 #include "action.h"
+#include "keys_in_lanes.h"
 
 /* More than the action takes. */
 #define LANES_STACK_BYTES (8192 + 60 * sizeof(fe) + 64 * BATCH_COUNT)
@@ -41,7 +43,7 @@ uint64_t eight_actions_bytes(void)
 }
 
 int eight_actions(const context *ctx, fp *results, const single_curve *curves, const int32_t *exponents,
-                 uint64_t in_use, scratch memory)
+                  uint64_t in_use, scratch memory)
 {
     int status = act_and_normalise(ctx, results, curves, exponents, in_use, memory);
     wipe_lanes_stack();

@@ -6,15 +6,11 @@
 #include "exchange.h"
 
 #ifdef KEYS_IN_LANES
+#include "keys_in_lanes.h"
+
 #define KEY_GROUP 8
 /* Fewer keys than this go faster one by one. */
 #define LEAST_KEYS_IN_LANES 4
-
-/* Both read a curve for every lane. The action gives each lane's coefficient A. */
-uint64_t eight_actions_bytes(void);
-int eight_actions(const context *ctx, fp *results, const curve *curves, const int32_t *exponents, uint64_t in_use,
-                 scratch memory);
-int eight_point_order_tests(const context *ctx, const curve *curves, uint64_t *passing);
 #else
 #define KEY_GROUP 1
 #endif

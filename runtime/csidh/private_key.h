@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CSIDH_PRIVATE_KEY_H
 #define VELUFORGE_CSIDH_PRIVATE_KEY_H
 
+#include "exchange_constants.h"
+
 #include "../random/draws.h"
 
 static inline size_t exponent_bytes(const key_batch *batch)

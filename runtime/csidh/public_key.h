@@ -2,7 +2,10 @@
 #ifndef VELUFORGE_CSIDH_PUBLIC_KEY_H
 #define VELUFORGE_CSIDH_PUBLIC_KEY_H
 
+#include "action_tables.h"
+
 #include "../supersingular/choice_of_test.h"
+#include "level.h"
 #if DETERMINISTIC
 #include "point_seed.h"
 #endif

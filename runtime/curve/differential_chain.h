@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_CURVE_DIFFERENTIAL_CHAIN_H
 #define VELUFORGE_CURVE_DIFFERENTIAL_CHAIN_H
 
+#include "torsion_tables.h"
+
 #include "ladder.h"
 
 /* Field products in xmul_chain. */

@@ -2,24 +2,11 @@
 #ifndef VELUFORGE_CURVE_LINKS_H
 #define VELUFORGE_CURVE_LINKS_H
 
-#include "xonly.h"
+#include "../lanes/interface.h"
+#include "sides.h"
 
-#define MOST_SIDES 2
-
-/* Completes the y forms of p, and gives the x forms of their doubles. */
-static inline void double_each(multiple *r, multiple *p, const point *points, size_t count, const curve *e)
-{
-    point_operation doubles[MOST_SIDES] = {{0}};
-    for (size_t n = 0; n < count; n++) {
-        multiple_of(&p[n], &points[n]);
-        doubles[n] = (point_operation){&r[n].x_form, &p[n].y_form, NULL, NULL};
-    }
-    run_point_operations(doubles, count, e);
-}
-
-/* From 10 limbs on, the queue's kernels beat lanes that are half empty. */
-#if defined(VELUFORGE_LANES) && FE_LANES == 1 && FP_LIMBS < 10
-#include "../ifma/links.h"
+#if defined(FE_FILLS_LANES) && defined(LANES_LINKS)
+#include LANES_LINKS
 #else
 
 typedef struct {

@@ -1,8 +1,11 @@
 /* The field that the runtime computes in, and the contracts that every binding keeps.
  *
- * A translation unit binds it by defining the types `fe` and `fe_acc`, and FE(name) as the binding's function
- * of that name. For transforms it says that an `fe` is FE_PARTS `fp`, found by FE_PART; for Elligator it
- * supplies an FE_NON_SQUARE.
+ * Before it includes anything written against `fe`, a translation unit binds the types `fe` and `fe_acc`, and
+ * FE(name) as the binding's function of that name. Curves need the types `point` and `curve` too. It may define:
+ *
+ *   FE_HAS_TRANSFORMS  long polynomials may use transforms; an `fe` is then FE_PARTS `fp`, found by FE_PART
+ *   FE_FILLS_LANES     those parts go to the back end's lanes, as lanes/interface.h describes
+ *   FE_NON_SQUARE      an element, for Elligator
  *
  * Every element, in or out, is fully reduced. An output may be the same object as any input. Nothing here has a
  * branch or address that depends on a value. A mask is all ones for yes and 0 for no.

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_FIELD_FP_H
 #define VELUFORGE_FIELD_FP_H
 
+#include "library.h"
+
 #include "../base/scratch.h"
 #include "word.h"
 

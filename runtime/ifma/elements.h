@@ -11,7 +11,7 @@
 #include "library.h"
 
 #include "../field/fp_powers.h"
-#include "digits.h"
+#include "accumulator.h"
 
 /* A unit in which every object can be aligned to 64 bytes is faster if it says so. */
 #ifndef LANES_ALIGNMENT

@@ -2,6 +2,7 @@
 #ifndef VELUFORGE_IFMA_LINKS_H
 #define VELUFORGE_IFMA_LINKS_H
 
+#include "../curve/sides.h"
 #include "elements.h"
 
 #define ODD_LANES 0xaa

@@ -6,7 +6,7 @@
 #include "library.h"
 
 #include "../field/fp.h"
-#include "digits.h"
+#include "accumulator.h"
 #if WIDE_PRODUCTS
 #include "wide.h"
 #endif

@@ -1,4 +1,4 @@
-/* The ifma back end's transforms. poly/spectrum.h has the contracts. A vector holds a coefficient modulo a
+/* The ifma back end's transforms. poly/word_spectrum.h has the contracts. A vector holds a coefficient modulo a
  * group of eight primes, and coefficients are converted eight at a time. Constant time. */
 #ifndef VELUFORGE_IFMA_SPECTRUM_H
 #define VELUFORGE_IFMA_SPECTRUM_H

@@ -1,5 +1,5 @@
-/* The operations of vector.h in plain C, as constant in time as the instructions. vector.h has the
- * contracts. */
+/* The operations of vector.h in plain C, as constant in time as the instructions. A part of vector.h,
+ * which has the contracts. */
 #ifndef VELUFORGE_IFMA_VECTOR_MODEL_H
 #define VELUFORGE_IFMA_VECTOR_MODEL_H
 

@@ -3,6 +3,7 @@
 #define VELUFORGE_ISOGENY_HANDLE_H
 
 #include "kernel_polynomial.h"
+#include "plans.h"
 
 static inline void handle_release(kernel_handle *handle)
 {

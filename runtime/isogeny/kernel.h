@@ -13,9 +13,6 @@
 #include "../base/tasks.h"
 #include "../curve/ladder.h"
 #include "../poly/remainder_tree.h"
-#if FE_LANES == 1
-#include "plans.h"
-#endif
 
 /* A longer K is cut into stretches, so that a call can be cancelled between them. */
 #define LONGEST_STRETCH 8192

@@ -1,8 +1,12 @@
-/* Finding and checking the steps of an isogeny. ISOGENY_PLANS is sorted by degree, then by threads. */
+/* Finding and checking the steps of an isogeny.
+ *
+ * The binding has a table ISOGENY_PLANS, sorted by degree and then by threads.
+ */
 #ifndef VELUFORGE_ISOGENY_PLANS_H
 #define VELUFORGE_ISOGENY_PLANS_H
 
 #include "../base/context.h"
+#include "plan_row.h"
 
 /* A table has #I * #J elements, so unplanned steps with a larger #J get a tree. */
 #define LARGEST_UNPLANNED_TABLE 24

@@ -1,7 +1,6 @@
 /* A cyclic isogeny of smooth degree, as a chain of links along an optimal strategy.
  *
  * The links ascend: fours, a two if one is left, then the odd primes. So the dearest push the fewest points.
- * The including file defines `prime_power`.
  * Not constant time: it branches on whether the curve is singular, and on the order of each link's kernel.
  */
 #ifndef VELUFORGE_ISOGENY_SMOOTH_CHAIN_H
@@ -10,6 +9,8 @@
 #include "even_degree.h"
 #include "handle.h"
 #include "strategy.h"
+
+typedef PREFIXED(prime_power) prime_power;
 
 typedef struct {
     const context *ctx;

@@ -8,7 +8,7 @@
 
 #include "../field/fe.h"
 
-#if defined(VELUFORGE_LANES) && defined(FE_PARTS)
+#ifdef FE_FILLS_LANES
 #include "queue_in_lanes.h"
 #else
 

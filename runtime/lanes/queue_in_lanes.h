@@ -2,6 +2,7 @@
 #ifndef VELUFORGE_LANES_QUEUE_IN_LANES_H
 #define VELUFORGE_LANES_QUEUE_IN_LANES_H
 
+#include "../field/fe.h"
 #include "../field/fp2.h"
 
 #define QUEUE_LANES 8

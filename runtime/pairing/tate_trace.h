@@ -9,6 +9,8 @@
 #ifndef VELUFORGE_PAIRING_TATE_TRACE_H
 #define VELUFORGE_PAIRING_TATE_TRACE_H
 
+#include "torsion_tables.h"
+
 #include "../base/context.h"
 #include "../curve/ladder.h"
 #include "../field/fp2.h"

@@ -2,6 +2,8 @@
 #ifndef VELUFORGE_POLY_NTT_WORD_H
 #define VELUFORGE_POLY_NTT_WORD_H
 
+#include "transform_constants.h"
+
 #include "word_sum.h"
 
 #define NTT_PRIME_BITS 60

@@ -3,11 +3,7 @@
 #define VELUFORGE_POLY_PRODUCT_H
 
 #include "karatsuba.h"
-#ifdef FE_PARTS
 #include "spectrum.h"
-#else
-#include "no_spectrum.h"
-#endif
 
 static inline int uses_transform(const poly_tools *tools, size_t length)
 {

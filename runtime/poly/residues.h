@@ -5,6 +5,8 @@
 #ifndef VELUFORGE_POLY_RESIDUES_H
 #define VELUFORGE_POLY_RESIDUES_H
 
+#include "transform_constants.h"
+
 #include "../field/fp.h"
 #include "ntt_word.h"
 

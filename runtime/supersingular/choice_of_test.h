@@ -1,4 +1,4 @@
-/* Is a curve supersingular, and is it a public key of this scheme? Variable time; the curve is public. */
+/* Is a curve supersingular, by the test asked for or the fastest one? Variable time; the curve is public. */
 #ifndef VELUFORGE_SUPERSINGULAR_CHOICE_OF_TEST_H
 #define VELUFORGE_SUPERSINGULAR_CHOICE_OF_TEST_H
 
@@ -39,22 +39,6 @@ static inline int check_supersingular(const context *ctx, const fp *a, unsigned 
     fp2 lifted;
     fp2_from_fp(&lifted, a);
     return check_supersingular_over_fp2(ctx, &lifted, test);
-}
-
-/* On the surface A + 2 and A - 2 are both squares; on the floor just one is. */
-static inline int check_level(const fp *a)
-{
-    fp two, above, below;
-    fp_from_word(&two, 2);
-    fp_addsub(&above, &below, a, &two);
-    uint64_t first = fp_is_square(&above), second = fp_is_square(&below);
-    return (KEYS_ON_SURFACE ? first & second : first ^ second) ? OK : ERROR_LEVEL;
-}
-
-/* For p = 3 mod 8 every supersingular Montgomery curve is on the floor. */
-static inline int check_level_of_supersingular(const fp *a)
-{
-    return FP_MODULUS[0] % 8 == 3 ? OK : check_level(a);
 }
 
 #endif

@@ -89,7 +89,7 @@ def test_outputs_are_put_back_if_the_last_cannot_be_moved_in(tmp_path, monkeypat
 def test_a_library_is_put_back_if_the_new_one_cannot_be_moved_in(tmp_path, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-O0")
     build(make_request(TOY, "portable"), tmp_path)
-    (tmp_path / "src/fields.c").write_text("edited")
+    (tmp_path / "src/library.h").write_text("edited")
     before = contents(tmp_path)
     fail_on(monkeypatch, install.FILE_NAME)
     with pytest.raises(InputError, match="Input/output error"):

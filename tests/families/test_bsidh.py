@@ -269,7 +269,7 @@ def render(tmp_path, lines):
 
 def test_spec_without_a_start_curve_gets_one_and_a_warning(tmp_path):
     files = render(tmp_path, 'p = "431"')
-    assert b"BSIDH_START_A[2 * FP_BYTES] = {0x06}" in files["src/bsidh.h"]
+    assert b"BSIDH_START_A[2 * FP_BYTES] = {0x06}" in files["src/bsidh_constants.h"]
     assert b"BROKEN IN 2022" in files["include/trial.h"]
 
 

@@ -143,7 +143,8 @@ def test_the_exchange_under_sanitizers(tmp_path):
         "-fno-sanitize-recover=all",
         "-DSTACK_BYTES=4194304",
     ]
-    sources = [programs.PROGRAMS / "crs.c", *folder.glob("src/crs*.c"), folder / "libtoy_crs_32.a"]
+    units = [folder / "runtime/crs/crs.c", *folder.glob("src/crs*.c")]
+    sources = [programs.PROGRAMS / "crs.c", *units, folder / "libtoy_crs_32.a"]
     includes = ["-iquote", folder, "-iquote", folder / "src"]
     programs.run(
         [programs.require_compiler("clang"), *flags, *macros, *includes, *sources, "-o", tmp_path / "crs"]

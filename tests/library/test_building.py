@@ -137,11 +137,11 @@ print(hashlib.sha256(repr(generation.generate(request.make_request("toy-csidh-12
 
 def test_rebuilding_loses_nothing_of_the_user(built):
     (built / "notes.txt").write_text("mine")
-    (built / "src/fields.c").write_text("/* edited */")
+    (built / "src/library.h").write_text("/* edited */")
     with pytest.warns(UserWarning, match="had been edited"):
         building.build(make_request("toy-csidh-64", "portable"), built)
     assert (built / "notes.txt").read_text() == "mine"
-    assert (built / "src/fields.c.edited").read_text() == "/* edited */"
+    assert (built / "src/library.h.edited").read_text() == "/* edited */"
     assert [path.name for path in built.glob("lib*.so")] == ["libtoy_csidh_64.so"]
 
 

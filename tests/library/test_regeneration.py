@@ -94,7 +94,7 @@ def test_checking_needs_no_cpu_that_runs_the_library(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("path", "content", "options", "reason"),
     [
-        ("out/mine/src/fields.c", "", [], "edited: src/fields.c"),
+        ("out/mine/src/library.h", "", [], "edited: src/library.h"),
         ("out/mine/tuning.json", "{", [], "edited: tuning.json"),
         ("out/mine/runtime/field/fp.h", None, [], "missing: runtime/field/fp.h"),
         ("out/mine/manifest.json", "[]", [], "not a manifest"),

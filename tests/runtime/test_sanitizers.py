@@ -29,7 +29,7 @@ def sanitized(lib, field, sanitizer, program, macros, folder):
     units = [
         programs.PROGRAMS / f"{program}.c",
         sources / f"src/{field}_isogenies.c",
-        sources / "src/fields.c",
+        sources / "runtime/field/fields.c",
     ]
     programs.run([clang, *flags, *units, sources / f"lib{prefix}.a", "-o", folder / program])
     (folder / "known-leaks").write_text("leak:libomp\n")

@@ -114,7 +114,8 @@ def compiled(folder, p, backend, unit, output, compiler=None, flags=()):
     for path, contents in tree.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(contents)
-    wanted = ("src/kernels.S", "src/kernels.c", "src/ifma_kernels.S", "src/ifma.c", "src/fields.c")
+    generated = ("kernels.S", "kernels.c", "ifma_kernels.S", "ifma_tables.c", "transform_tables.c")
+    wanted = (*(f"src/{name}" for name in generated), "runtime/ifma/ifma.c", "runtime/field/fields.c")
     sources = {"unit.c": unit, "shim.c": routine_shim(prefix, p)}
     return compile_c(folder, sources, output, compiler, [*flags, "-Isrc", *(f for f in wanted if f in tree)])
 

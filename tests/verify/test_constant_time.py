@@ -17,7 +17,7 @@ def check(directory, thorough=False):
 
 
 def planted(lib, folder, file, old, new):
-    path = programs.copy_sources(lib, folder / "library") / "runtime/protocol" / file
+    path = programs.copy_sources(lib, folder / "library") / "runtime/csidh" / file
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
     return folder / "library"

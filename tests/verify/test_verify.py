@@ -110,10 +110,10 @@ def test_edits_that_keep_the_library_right_pass(folder, capsys):
     edit(folder / "src/divsteps_constants.h", r"BATCHES (\d+)", r"BATCHES (\1 + 1)")
     edit(
         folder / "src/library.h",
-        r"(STEPS_ROOT\[\] = \{)(.*?STEPS_ROOT, )",
+        r"(STEPS_ROOT\[\] = \{)(.*?STEPS_ROOT, \.length = )",
         r"\1{0, 0, NO_FACTOR, 0},\g<2>1 + ",
     )
-    edit(folder / "src/fp_binding.h", r"(\{13, \d+, \{)\d+, \d+", r"\g<1>3, 1")
+    edit(folder / "src/fp_binding.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 3, .j = 1")
     make(folder)
     verify_command(str(folder), as_json=True)
     report = json.loads(capsys.readouterr().out)
@@ -137,10 +137,10 @@ def test_wrong_assembly_fails_once_it_is_made(folder, capsys):
 
 def test_wrong_constants_chains_and_rows_fail(folder):
     edit(folder / "src/library.h", r"(FP_ROOT_OF_UNITY = \{\{)", r"\g<1>1 ^ ")
-    edit(folder / "src/library.h", r"(STEPS_LEGENDRE\[\] = \{\s*\{\d+, \d+, \w+, )", r"\g<1>1 + ")
+    edit(folder / "src/library.h", r"(STEPS_LEGENDRE\[\] = \{.*?\.squarings = )", r"\g<1>1 + ")
     edit(folder / "src/divsteps_constants.h", r"BATCHES (\d+)", r"BATCHES (\1 - 1)")
-    edit(folder / "src/fp_binding.h", r"(\{13, \d+, \{)\d+, \d+", r"\g<1>2, 2")
-    edit(folder / "src/protocols.h", r"(\{13, 1, \d+, \d+, \d+, )", r"\g<1>1 ^ ")
+    edit(folder / "src/fp_binding.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 2, .j = 2")
+    edit(folder / "src/torsion_tables.h", r"(\.prime = 13,.*?\.chain = )", r"\g<1>1 ^ ")
     make(folder)
     findings = verify_folder(folder)
     wrong = {"field constants", "addition chain legendre", "divsteps constants", "isogeny steps"}

@@ -1,4 +1,4 @@
-"""The primes and weights of the multi-modular transform in runtime/poly/spectrum.h."""
+"""The primes and weights of the multi-modular transform in runtime/poly/word_spectrum.h."""
 
 import math
 from collections.abc import Sequence

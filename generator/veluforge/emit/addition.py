@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Addition:
-    # By path. Each .c file under src/ is compiled into the library.
+    # By path. Each .c file is compiled into the library.
     files: Mapping[str, str] = field(default_factory=dict)
-    # For a field, the headers in src/ that its translation unit ends with, to share its copy of the runtime.
+    # For a field, the sources that its translation unit ends with, to share its copy of the runtime.
     parts: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # For the public header.
     declarations: str = ""

@@ -17,7 +17,8 @@ SYSTEM_HEADERS = frozenset(
 )
 
 _C_SUFFIXES = (".c", ".h", ".S")
-_COMMENT_OR_STRING = r'/\*.*?\*/|"[^"\n]*"'
+# Comments, strings, and the ends of names that a macro pastes together.
+_NO_NAME = r'/\*.*?\*/|"[^"\n]*"|\b(?:FE|\w*PREFIXED)\(\w+\)'
 
 
 def with_prefix(texts: Mapping[str, str], prefix: str) -> dict[str, str]:
@@ -33,7 +34,9 @@ def with_prefix(texts: Mapping[str, str], prefix: str) -> dict[str, str]:
     assembly = tuple(f"{prefix}_{kind}_" for kind in ("kernel", "part", "lanes", "wide"))
     marked = re.compile(rf"\b(?:{PLACEHOLDER}|{PLACEHOLDER.upper()})_\w+")
     public = {spelt(name) for text in texts.values() for name in marked.findall(text)}
-    lookalike = re.compile(rf"{_COMMENT_OR_STRING}|\b(?:{prefix}|{prefix.upper()})_\w+", re.DOTALL)
+    pasted = re.compile(r"\bPREFIXED\((\w+)\)")
+    public |= {f"{prefix}_{end}" for text in texts.values() for end in pasted.findall(text)}
+    lookalike = re.compile(rf"{_NO_NAME}|\b(?:{prefix}|{prefix.upper()})_\w+", re.DOTALL)
     return {
         spelt(path): spelt(lookalike.sub(private, text) if path.endswith(_C_SUFFIXES) else text)
         for path, text in texts.items()

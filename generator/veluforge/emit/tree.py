@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from veluforge.emit import known_answers
 from veluforge.emit.addition import Addition
 from veluforge.emit.context import Context, make_context
 from veluforge.emit.names import PLACEHOLDER, SYSTEM_HEADERS, with_prefix
 from veluforge.emit.package import package_files
+from veluforge.emit.readme import readme
+from veluforge.emit.runtime_files import included_runtime, runtime_unit
 from veluforge.plan.planner import Plan
 from veluforge.registry.backends import Progress, backend_named
 from veluforge.registry.families import family_named
-from veluforge.resources import RUNTIME
 
 
 def render_tree(
@@ -23,8 +25,15 @@ def render_tree(
     field_code = backend_named(plan.backend).field_code(plan, progress)
     context = make_context(plan, {**field_code.values, "hides_system_header": prefix in SYSTEM_HEADERS})
     render, texts = context.render, dict(field_code.files)
-    for name in ("kernels.h", "library.h", "divsteps_constants.h", "transform_constants.h", "fields.c"):
+    for name in (
+        "kernels.h",
+        "library.h",
+        "divsteps_constants.h",
+        "transform_constants.h",
+        "transform_tables.c",
+    ):
         texts[f"src/{name}"] = render(f"core/{name}.j2")
+    texts |= runtime_unit("field/fields.c")
     found = (_supersingular(context), family_named(plan.parameters.family).addition(context))
     additions = [addition for addition in found if addition]
     for addition in additions:
@@ -32,8 +41,10 @@ def render_tree(
     for field in plan.fields:
         parts = [part for addition in additions for part in addition.parts.get(field, ())]
         texts[f"src/{field}_binding.h"] = render("core/binding.h.j2", field=field)
-        texts[f"src/{field}_isogenies.c"] = render("core/isogenies.c.j2", field=field, parts=parts)
-    units = sorted(path for path in texts if not path.endswith(".h"))
+        texts[f"src/{field}_isogenies.c"] = render("core/field_unit.c.j2", field=field, parts=parts)
+    units = sorted(
+        (PurePosixPath(path) for path in texts if not path.endswith(".h")), key=lambda unit: unit.name
+    )
     texts["Makefile"] = render("core/Makefile.j2", units=units, cross_compiler=cross_compiler)
     texts[f"include/{PLACEHOLDER}.h"] = render("core/public.h.j2", additions=additions)
     texts["selftest.c"] = render(
@@ -41,8 +52,8 @@ def render_tree(
     )
     texts |= package_files(context)
     texts["LICENSE"] = render("core/LICENSE.j2")
-    for path in RUNTIME.rglob("*.h"):
-        texts[f"runtime/{path.relative_to(RUNTIME).as_posix()}"] = path.read_text("utf-8")
+    texts |= included_runtime(texts, map(str, units))
+    texts["README.md"] = readme(plan.parameters, plan.backend, texts, units)
     texts = with_prefix(texts, prefix)
     texts["spec.toml"] = plan.parameters.spec.to_toml()
     if plan.record:
@@ -55,8 +66,8 @@ def _supersingular(context: Context) -> Addition | None:
     if not context.torsion:
         return None
     return Addition(
-        files={"src/protocols.h": context.render("core/protocols.h.j2")},
-        parts={"fp": ["protocols.h"]},
+        files={"src/torsion_tables.h": context.render("core/torsion_tables.h.j2")},
+        parts={"fp": ["runtime/supersingular/supersingular.c"]},
         declarations=context.render("core/public/protocols.h.j2"),
     )
 

@@ -75,6 +75,6 @@ def _key(request: Request) -> str:
 
 @functools.cache
 def _generator_digest() -> str:
-    files = [*PACKAGE.glob("*.py"), *RUNTIME.rglob("*.h"), *TEMPLATES.rglob("*.j2")]
+    files = [*PACKAGE.glob("*.py"), *RUNTIME.rglob("*.[ch]"), *TEMPLATES.rglob("*.j2")]
     files += [path for name in _GENERATING_PACKAGES for path in (PACKAGE / name).rglob("*.py")]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()

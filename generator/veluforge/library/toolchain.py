@@ -1,6 +1,7 @@
 """Finding the compiler and make."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -69,6 +70,12 @@ def _complaint(command: Sequence[str], flags: Sequence[str]) -> str | None:
         probe = [*command, "-shared", "-fPIC", "probe.c", *flags, "-w", "-o", "probe.so"]
         outcome = process.run(probe, directory=Path(name), check=False)
     return outcome.stderr.strip().partition("\n")[0] or "it failed" if outcome.status else None
+
+
+def units(folder: Path) -> list[str]:
+    """The NAME of each obj/NAME.o that the folder's Makefile links into the library."""
+    lines = re.findall(r"^OBJECTS =.*", (folder / "Makefile").read_text(), re.MULTILINE)
+    return re.findall(r"obj/(\w+)\.o", " ".join(lines))
 
 
 def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bool = True) -> process.Outcome:

@@ -46,8 +46,7 @@ class _Build:
 
     @property
     def _objects(self) -> list[str]:
-        units = (path.stem for path in sorted((self.folder / "src").glob("*.[cS]")))
-        return [f"obj/{unit}.o" for unit in units if unit not in _UNUSED_UNITS]
+        return [f"obj/{unit}.o" for unit in toolchain.units(self.folder) if unit not in _UNUSED_UNITS]
 
     def compile(self) -> None:
         variables = {
@@ -153,5 +152,6 @@ def _trace(build: _Build, seconds: int) -> Finding:
     if obstacle := test.obstacle(p.bit_length()):
         return Finding(step_trace.SUBJECT, "skipped", obstacle)
     start = {"start_a": int(manifest.start_a, 16), "limbs": limb_count(p)}
-    program = build.link("trace", keys=list(test.keys.values()), runs=test.runs, seconds=seconds, **start)
+    runs = {"keys": list(test.keys.values()), "runs": test.runs, "seconds": seconds}
+    program = build.link("trace", step_reason=_DECLASSIFIED.index("step outcomes"), **runs, **start)
     return test.judge(process.run([program]).stdout)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from veluforge.backends.dispatch import DISPATCH
 from veluforge.emit.jinja import render
+from veluforge.emit.readme import readme
 from veluforge.emit.tree import render_tree
 from veluforge.plan.planner import Plan, member_plan
 
@@ -26,6 +27,7 @@ def render_dispatch(
     declarations = re.sub(r"/\*.*?\*/", "", top[f"include/{prefix}.h"].decode(), flags=re.DOTALL)
     functions = re.findall(rf"\b{prefix}_(\w+)\(", declarations)
     values = {"parameters": parameters, "prefix": prefix, "backends": BACKENDS, "cross_compiler": ()}
+    top["README.md"] = readme(parameters, DISPATCH.name, top, members=BACKENDS).encode()
     top["Makefile"] = render("backends/dispatch/Makefile.j2", **values).encode()
     top["src/dispatch.c"] = render("backends/dispatch/dispatch.c.j2", functions=functions, **values).encode()
     tables = re.findall(rf"^extern const [^;(]*?\b{prefix}_(\w+)(?:\[[^;]*)?;", declarations, re.MULTILINE)

@@ -6,10 +6,13 @@ from veluforge.backends.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_
 from veluforge.backends.ifma.transform import make_lane_transform
 from veluforge.chains.transform import MAX_LENGTH
 from veluforge.emit.jinja import render
+from veluforge.emit.runtime_files import runtime_unit
 from veluforge.plan.planner import Plan
 from veluforge.registry.backends import FieldCode
 
 _MOST_LANE_PRODUCTS = 512
+# Beyond this, the queue's products beat a chain's links in lanes that are half empty.
+_MOST_LINKED_LIMBS = 9
 _LANES_ROUTINES = ("mul", "sqr", "acc_mul", "acc_muladd", "acc_reduce")
 _WIDE_ROUTINES = ("acc_mul", "acc_sqr", "acc_reduce")
 
@@ -36,12 +39,19 @@ def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
         "limb_products": min(r // p, _MOST_LANE_PRODUCTS),
         "tables": _tables(radix),
         "transform": make_lane_transform(radix, nonresidue, prime_count),
+        "links_in_lanes": radix.limbs <= _MOST_LINKED_LIMBS,
         "length_bits": MAX_LENGTH.bit_length() - 1,
     }
     files = {
         f"src/{name}": render(f"backends/ifma/{name}.j2", **values)
-        for name in ("ifma_kernels.h", "ifma_constants.h", "ifma_transform.h", "ifma.c")
-    }
+        for name in (
+            "ifma_kernels.h",
+            "ifma_constants.h",
+            "ifma_transform.h",
+            "ifma_tables.c",
+            "lanes_sources.h",
+        )
+    } | runtime_unit("ifma/ifma.c")
     if not is_model:
         files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
     return FieldCode(files, shared)

@@ -5,6 +5,7 @@ import warnings
 
 from veluforge.emit.addition import Addition
 from veluforge.emit.context import Context
+from veluforge.emit.runtime_files import runtime_unit
 from veluforge.families.crs.key_warnings import key_warnings
 from veluforge.families.crs.plan import WalkPlan
 from veluforge.families.crs.torsion_groups import make_groups
@@ -31,8 +32,7 @@ def addition(context: Context) -> Addition:
         "key_warning": ". ".join(cautions),
     }
     files = {
-        "src/crs.c": context.render("families/crs/crs.c.j2", **values),
-        "src/crs_names.h": context.render("families/crs/names.h.j2", **values),
+        **runtime_unit("crs/crs.c"),
         "src/crs_constants.h": context.render("families/crs/constants.h.j2", **values),
     }
     for capacity in walk.capacities:

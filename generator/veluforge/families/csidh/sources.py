@@ -6,6 +6,7 @@ from veluforge.chains import addition_chain
 from veluforge.chains.torsion import Torsion
 from veluforge.emit.addition import Addition
 from veluforge.emit.context import Context
+from veluforge.emit.runtime_files import runtime_unit
 from veluforge.families.csidh.plan import LANES_CROSSOVERS, ActionPlan
 from veluforge.families.csidh.point_seeds import least_point_seed
 from veluforge.families.csidh.tables import ActionTables, make_action_tables
@@ -28,7 +29,7 @@ def addition(context: Context) -> Addition:
     values: dict[str, object] = {
         "tables": tables,
         "deterministic": deterministic,
-        "keys_in_lanes": bool(action.batches_in_lanes),
+        "in_lanes": None,
         "new_point_products": torsion.products + _DRAW_PRODUCTS,
         "depth": _self_test_depth(parameters.limbs, torsion, tables),
     }
@@ -37,18 +38,19 @@ def addition(context: Context) -> Addition:
         values["degrees_exceed_hasse"] = math.prod(parameters.degrees) ** 2 > 16 * p
     if family_named(parameters.family).keys_on_surface:
         values["fourth_root"] = addition_chain.search((p + 1) // 8, max(2, context.chain_registers))
-    files = {"src/group_action.h": context.render("families/csidh/group_action.h.j2", **values)}
+    files, headers = {}, ["action_tables.h", "exchange_constants.h"]
     if action.batches_in_lanes:
-        in_lanes = {
+        values["in_lanes"] = {
             "tables": make_action_tables(plan.key_space, action.batches_in_lanes, torsion),
             "crossovers": LANES_CROSSOVERS,
             "minus_one": backend_named(plan.backend).in_every_lane(p, -1),
         }
-        files["src/keys_in_lanes.c"] = context.render(
-            "families/csidh/keys_in_lanes.c.j2", **values | in_lanes
-        )
+        files = runtime_unit("csidh/keys_in_lanes.c")
+        headers.append("lanes_binding.h")
+    files |= {f"src/{name}": context.render(f"families/csidh/{name}.j2", **values) for name in headers}
     return Addition(
         files=files,
+        parts={"fp": ["runtime/csidh/exchange.c"]},
         declarations=context.render("families/csidh/public.h.j2", **values),
         self_tests={"test_action": context.render("families/csidh/selftest_action.c.j2", **values)},
     )

@@ -1,9 +1,6 @@
-/* The B-SIDH key exchange, which was broken in 2022: a public key gives away its private key.
- *
- * The including file defines `bsidh_side`, BSIDH_SIDES and BSIDH_START_A.
- */
-#ifndef VELUFORGE_BSIDH_EXCHANGE_H
-#define VELUFORGE_BSIDH_EXCHANGE_H
+/* The B-SIDH key exchange, which was broken in 2022: a public key gives away its private key. */
+#include "bsidh_constants.h"
+#include "fp2_binding.h"
 
 #include "../isogeny/smooth_chain.h"
 
@@ -139,4 +136,25 @@ static int bsidh_shared_secret(const context *ctx, uint8_t *secret, const uint8_
     return status;
 }
 
-#endif
+int PREFIXED(bsidh_start)(curve *e, point basis[3], unsigned side)
+{
+    return read_start(e, basis, side);
+}
+
+int PREFIXED(bsidh_keygen)(const context *ctx, uint8_t private_key[FP_BYTES],
+    uint8_t public_key[3 * ELEMENT_BYTES], unsigned side)
+{
+    return bsidh_keygen(ctx, private_key, public_key, side);
+}
+
+int PREFIXED(bsidh_public_key)(const context *ctx, uint8_t public_key[3 * ELEMENT_BYTES],
+    const uint8_t private_key[FP_BYTES], unsigned side)
+{
+    return bsidh_public_key(ctx, public_key, private_key, side);
+}
+
+int PREFIXED(bsidh_shared_secret)(const context *ctx, uint8_t secret[ELEMENT_BYTES],
+    const uint8_t private_key[FP_BYTES], const uint8_t public_key[3 * ELEMENT_BYTES], unsigned side)
+{
+    return bsidh_shared_secret(ctx, secret, private_key, public_key, side);
+}

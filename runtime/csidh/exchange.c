@@ -1,0 +1,135 @@
+/* The public functions of the class-group action and its key exchange: CSIDH, CSURF, CTIDH and dCTIDH. */
+#include "fp_binding.h"
+
+#include "../curve/key_bytes.c"
+#include "action_vartime.h"
+#include "many_keys.h"
+#if KEYS_ON_SURFACE
+#include "castryck_decru.h"
+#endif
+
+uint64_t PREFIXED(scratch_bytes)(unsigned threads)
+{
+    const context ctx = {.threads = threads};
+    uint64_t one = more_bytes(walk_bytes(&ctx), key_call_bytes(&ctx));
+    return scratch_with_slack(more_bytes(one, thread_count(&ctx) * scratch_rounded(key_group_bytes())));
+}
+
+int PREFIXED(action_vartime)(const context *ctx, curve *out, const curve *e, const int32_t exponents[DEGREE_COUNT])
+{
+    return action_vartime(ctx, out, e, exponents);
+}
+
+int PREFIXED(action)(const context *ctx, curve *out, const curve *e, const int32_t exponents[DEGREE_COUNT])
+{
+    return action(ctx, out, e, exponents);
+}
+
+#if KEYS_ON_SURFACE
+int PREFIXED(to_castryck_decru)(fp *b, const fp *a)
+{
+    int status = check_level(a);
+    fp result;
+    if (status || !move_origin(&result, a, 1))
+        return ERROR_LEVEL;
+    *b = result;
+    return OK;
+}
+
+int PREFIXED(from_castryck_decru)(fp *a, const fp *b)
+{
+    fp result;
+    if (!move_origin(&result, b, -1))
+        return ERROR_LEVEL;
+    *a = result;
+    return OK;
+}
+#endif
+
+int PREFIXED(keygen)(const context *ctx, uint8_t private_key[PRIVATE_KEY_BYTES], uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    return generate_keys(ctx, private_key, public_key, NULL);
+}
+
+int PREFIXED(keygen_from_seed)(const context *ctx, uint8_t private_key[PRIVATE_KEY_BYTES],
+    uint8_t public_key[PUBLIC_KEY_BYTES], const uint8_t seed[SEED_BYTES])
+{
+    return seed ? generate_keys(ctx, private_key, public_key, seed) : ERROR_ARGUMENT;
+}
+
+int PREFIXED(public_key)(const context *ctx, uint8_t public_key[PUBLIC_KEY_BYTES],
+    const uint8_t private_key[PRIVATE_KEY_BYTES])
+{
+    return public_key_of(ctx, public_key, private_key);
+}
+
+int PREFIXED(validate)(const context *ctx, const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    public_curve key;
+    return read_public_key(ctx, &key, public_key);
+}
+
+int PREFIXED(shared_secret)(const context *ctx, uint8_t secret[FP_BYTES],
+    const uint8_t private_key[PRIVATE_KEY_BYTES], const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    public_curve key;
+    int status = read_public_key(ctx, &key, public_key);
+    return status ? status : shared_secret(ctx, secret, private_key, &key);
+}
+
+#if DETERMINISTIC
+int PREFIXED(shared_secret_prevalidated)(const context *ctx, uint8_t secret[FP_BYTES],
+    const uint8_t private_key[PRIVATE_KEY_BYTES], const uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    public_curve key;
+    int status = decode_public_key(&key, public_key);
+    return status ? status : shared_secret(ctx, secret, private_key, &key);
+}
+
+int PREFIXED(complete_public_key)(const context *ctx, uint8_t public_key[PUBLIC_KEY_BYTES])
+{
+    public_curve key;
+    int status = decode_public_key(&key, public_key);
+    return status ? status : write_public_key(ctx, public_key, &key.a);
+}
+#endif
+
+int PREFIXED(private_key_from_exponents)(uint8_t private_key[PRIVATE_KEY_BYTES],
+    const int32_t exponents[DEGREE_COUNT])
+{
+    int status = check_exponents(exponents);
+    if (!status)
+        write_exponents(private_key, exponents);
+    return status;
+}
+
+int PREFIXED(private_key_to_exponents)(int32_t exponents[DEGREE_COUNT],
+    const uint8_t private_key[PRIVATE_KEY_BYTES])
+{
+    int32_t read[DEGREE_COUNT];
+    read_exponents(read, private_key);
+    int status = check_exponents(read);
+    if (!status)
+        memcpy(exponents, read, sizeof read);
+    wipe(read, sizeof read);
+    return status;
+}
+
+int PREFIXED(keygen_many)(const context *ctx, uint8_t *private_keys, uint8_t *public_keys, size_t count)
+{
+    return serve_keys(ctx, &(key_list){.count = count, .new_private_keys = private_keys, .results = public_keys});
+}
+
+int PREFIXED(validate_many)(const context *ctx, int *statuses, const uint8_t *public_keys, size_t count)
+{
+    return serve_keys(ctx, &(key_list){.count = count, .public_keys = public_keys, .statuses = statuses});
+}
+
+int PREFIXED(shared_secrets)(const context *ctx, int *statuses, uint8_t *results, const uint8_t *private_keys,
+    const uint8_t *public_keys, size_t count)
+{
+    key_list list = {.count = count, .public_keys = public_keys, .private_keys = private_keys};
+    list.results = results;
+    list.statuses = statuses;
+    return serve_keys(ctx, &list);
+}

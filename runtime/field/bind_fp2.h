@@ -1,0 +1,19 @@
+/* Binds fe.h to F_p^2. */
+#ifndef VELUFORGE_FIELD_BIND_FP2_H
+#define VELUFORGE_FIELD_BIND_FP2_H
+
+#include "fp2.h"
+
+typedef fp2 fe;
+typedef fp2_acc fe_acc;
+#define FE(name) fp2_##name
+
+#define FE_HAS_TRANSFORMS
+#define FE_PARTS 2
+#define FE_PART(element, part) ((part) ? &(element)->im : &(element)->re)
+
+#ifdef VELUFORGE_LANES
+#define FE_FILLS_LANES
+#endif
+
+#endif

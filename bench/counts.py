@@ -7,19 +7,21 @@ import random
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from bench import dctidh
 from bench.building import prepare
 from bench.protocols import random_action
 from bench.setting import Job, Ours, Setting
+from veluforge.api.core import RANDOM_HOOK
+from veluforge.api.status import SupersingularityTest
+from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.native import Context
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
 from veluforge.measure.harness import Calls, Workload
 from veluforge.measure.workloads import IsogenyRig
-from veluforge.status import SupersingularityTest
 
 # By work, then by operation.
 Table = Mapping[str, Mapping[str, int]]
@@ -29,27 +31,23 @@ TOLERANCE = 0.01
 
 _KEYS = 8
 _SUPERSINGULAR_A = 6
-_RandomSource = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
 
 
-class SeededContext(Context):
+def seeded_context(ours: Ours) -> object:
     """Its random bytes are the same in every run."""
+    rng = random.Random(0)
 
-    def __init__(self) -> None:
-        rng = random.Random(0)
+    def fill(user: int, out: Any, count: int) -> int:
+        ctypes.memmove(out, rng.randbytes(count), count)
+        return 0
 
-        def fill(user: int, out: int, count: int) -> int:
-            ctypes.memmove(out, rng.randbytes(count), count)
-            return 0
-
-        self._source = _RandomSource(fill)
-        super().__init__(random=ctypes.cast(self._source, ctypes.c_void_p))
+    return ours.native.context(random=ctypes_type(RANDOM_HOOK)(fill))
 
 
 def exchanges(ours: Ours) -> Workload:
     private, public = ours.library.keygen(bytes(32))
     secret, *keys = map(ctypes.create_string_buffer, (bytes(len(public)), private, public))
-    return Calls(*[(ours.native.shared_secret, SeededContext(), secret, *keys)] * _KEYS, checked=True)
+    return Calls(*[(ours.native.shared_secret, seeded_context(ours), secret, *keys)] * _KEYS, checked=True)
 
 
 def actions(ours: Ours) -> Workload:
@@ -67,7 +65,12 @@ def isogeny(degree: int, field: str = "fp") -> Job:
 
 def supersingularity(test: SupersingularityTest) -> Job:
     return lambda ours: Calls(
-        (ours.native.check_supersingular, SeededContext(), FpCodec(ours.native).pack(_SUPERSINGULAR_A), test),
+        (
+            ours.native.check_supersingular,
+            seeded_context(ours),
+            FpCodec(ours.native).pack(_SUPERSINGULAR_A),
+            test,
+        ),
         checked=True,
     )
 

@@ -1,6 +1,5 @@
 """Suites for single isogenies."""
 
-import ctypes
 import math
 from collections.abc import Iterator
 from functools import partial
@@ -105,7 +104,7 @@ def python_isogeny(degree: int) -> Job:
 
 def _kernel(ours: Ours, degree: int) -> int:
     codec, cofactor = FpCodec(ours.native), (ours.library.p + 1) // degree
-    scalar = cofactor.to_bytes(8 * ours.native.limbs, "little"), ctypes.c_size_t(cofactor.bit_length())
+    scalar = cofactor.to_bytes(8 * ours.native.limbs, "little"), cofactor.bit_length()
 
     def multiple(x: int) -> int | None:
         point = codec.pack_points([x])

@@ -1,12 +1,11 @@
 """Seeded known answers from a library. docs/keys.md describes the files."""
 
-import ctypes
 import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from veluforge.api.status import SEED_BYTES
 from veluforge.binding.fields import codec_for
-from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native
 from veluforge.registry.families import family_named
@@ -116,7 +115,7 @@ class VectorMaker:
         codec = codec_for(self._native, a)
         point, bits = codec.pack_points([x]), scalar.bit_length()
         digits = scalar.to_bytes(bits // 8 + 1, "little")
-        codec.curve_function("xmul_vartime")(point, point, digits, ctypes.c_size_t(bits), codec.pack_curve(a))
+        codec.curve_function("xmul_vartime")(point, point, digits, bits, codec.pack_curve(a))
         return codec.unpack_points(point, 1)[0]
 
     def _curve_with_3_torsion(self, field: str) -> tuple[Any, Any]:

@@ -4,8 +4,8 @@ import pytest
 
 from bench import counts
 from bench.setting import Setting
+from veluforge.api.status import SupersingularityTest
 from veluforge.errors import InputError
-from veluforge.status import SupersingularityTest
 
 BASELINE = {"work": {"mul": 1000, "inv": 0}}
 

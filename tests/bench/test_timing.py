@@ -6,6 +6,7 @@ import pytest
 
 from support.libraries import library
 from veluforge import InputError
+from veluforge.api.status import Method
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Native
 from veluforge.library.request import make_request
@@ -14,7 +15,6 @@ from veluforge.measure.harness import Calls, compiled, in_turn
 from veluforge.measure.sampling import Samples, interleave
 from veluforge.measure.workloads import IsogenyRig, field_operation
 from veluforge.plan.steps import Steps
-from veluforge.status import Method
 
 
 @pytest.fixture(scope="module")

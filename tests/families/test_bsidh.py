@@ -8,13 +8,14 @@ import pytest
 from support.curves import Curve, Element, kernel_abscissas
 from support.libraries import library, vectors
 from veluforge import InvalidKeyError, SpecError
+from veluforge.api.core import PROGRESS_HOOK
+from veluforge.api.status import Status
+from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.fields import Fp2Codec
-from veluforge.binding.native import Context
 from veluforge.emit.tree import render_tree
 from veluforge.families.bsidh.torsion_basis import torsion_basis
 from veluforge.library.generation import plan_request
 from veluforge.library.request import make_request
-from veluforge.status import Status
 
 SIDES = ("p+1", "p-1")
 
@@ -241,18 +242,18 @@ def test_bad_keys_are_refused(toy):
 
 def test_c_chain_keeps_to_its_scratch_and_leaves_outputs_alone_when_cancelled(toy):
     native, side = toy._native, toy.side("p+1")
-    codec, size = Fp2Codec(native), ctypes.c_size_t
-    order = (ctypes.c_uint32 * 10)(*(n for power in side.factors.items() for n in power))
+    codec = Fp2Codec(native)
+    order = (native.prime_power * 5)(*side.factors.items())
     needed = ctypes.c_uint64()
-    assert native.chain_bytes(ctypes.byref(needed), None, size(1), order, size(5)) == Status.OK
+    assert native.chain_bytes(needed, None, 1, order, 5) == Status.OK
     scratch = ctypes.create_string_buffer(needed.value)
 
     def run(available, patience):
         calls = iter(range(patience, -(10**6), -1))
-        hook = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: next(calls) <= 0)
-        context = Context(ctypes.addressof(scratch), available, progress=ctypes.cast(hook, ctypes.c_void_p))
+        hook = ctypes_type(PROGRESS_HOOK)(lambda *_: next(calls) <= 0)
+        context = native.context(ctypes.addressof(scratch), available, progress=hook)
         curve, points, kernel = codec.pack_curve(6), codec.pack_points([5]), codec.pack_points(side.basis[:1])
-        status = native.chain(ctypes.byref(context), curve, points, size(1), curve, kernel, order, size(5))
+        status = native.chain(context, curve, points, 1, curve, kernel, order, 5)
         return status, (codec.unpack_curve(curve), codec.unpack_points(points, 1))
 
     untouched = ((6, 0), [(5, 0)])

@@ -10,10 +10,10 @@ import pytest
 
 from support.libraries import BACKENDS, VECTORS, library, slow, vectors
 from veluforge import InputError, InvalidKeyError
+from veluforge.api.status import Status, StepMethod
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.opening import open_library
 from veluforge.spec import KeySpaceSpec, Spec
-from veluforge.status import Status, StepMethod
 
 METHODS = ("torsion", "elkies")
 REFERENCE = json.loads((VECTORS / "parameters.json").read_text())

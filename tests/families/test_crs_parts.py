@@ -1,9 +1,7 @@
 """The parts of steps on ordinary curves against Python's integers, and the exchange from C."""
 
-import ctypes
 import random
 import threading
-from ctypes import c_size_t
 
 import gmpy2
 import pytest
@@ -12,11 +10,11 @@ from sympy.polys.galoistools import gf_irreducible_p
 
 from support import programs
 from support.libraries import library, slow
+from veluforge.api.status import Status
 from veluforge.binding.fields import FpCodec
 from veluforge.library.request import make_request
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import python_calls
-from veluforge.status import Status
 
 
 def library_of(name):
@@ -60,9 +58,9 @@ def test_x_to_the_p(name, degrees):
         ring, expected, power = Ring(p, f), [1], codec.empty(n)
         for bit in bin(p)[2:]:
             expected = ring.mul(expected, [0] * int(bit) + expected)
-        assert native.x_to_the_p_vartime(None, power, codec.pack(*f), c_size_t(n)) == Status.OK
+        assert native.x_to_the_p_vartime(None, power, codec.pack(*f), n) == Status.OK
         assert [codec.unpack(power, k) for k in range(n)] == expected
-    assert native.x_to_the_p_vartime(None, power, codec.pack(1, 2), c_size_t(1)) == Status.ERROR_ARGUMENT
+    assert native.x_to_the_p_vartime(None, power, codec.pack(1, 2), 1) == Status.ERROR_ARGUMENT
 
 
 def ladder(ring, a, x, scalar):
@@ -86,28 +84,21 @@ def ladder(ring, a, x, scalar):
 )
 def test_extensions_and_their_scalar_multiplication(name, degree):
     native, rng = library_of(name)._native, random.Random(degree)
-    codec, p, trinomial = FpCodec(native), native.p, (ctypes.c_int32 * 4)()
+    codec, p, trinomial = FpCodec(native), native.p, native.trinomial()
     assert native.find_trinomial(None, trinomial, degree) == Status.OK
-    _, middle, sign, constant = trinomial
+    middle, sign, constant = trinomial.middle, trinomial.sign, trinomial.constant
     modulus = [-constant % p, *[0] * (degree - 1), 1]
     modulus[middle] = (modulus[middle] - sign) % p
     assert gf_irreducible_p(ZZ.map(modulus[::-1]), p, ZZ)
 
     ring, a, scalar = Ring(p, modulus), rng.randrange(p), rng.getrandbits(64)
     x, results = [rng.randrange(p) for _ in range(degree)], (codec.empty(degree), codec.empty(degree))
-    arguments = (
-        *results,
-        codec.pack(*x),
-        scalar.to_bytes(8, "little"),
-        c_size_t(64),
-        codec.pack(a),
-        trinomial,
-    )
+    arguments = (*results, codec.pack(*x), scalar.to_bytes(8, "little"), 64, codec.pack(a), trinomial)
     assert native.extension_xmul_vartime(None, *arguments) == Status.OK
     top, bottom = ([codec.unpack(part, k) for k in range(degree)] for part in results)
     expected = ladder(ring, a, x, scalar)
     assert any(bottom) and ring.mul(top, expected[1]) == ring.mul(bottom, expected[0])
-    trinomial[0] = 51
+    trinomial.degree = 51
     assert native.extension_xmul_vartime(None, *arguments) == Status.ERROR_ARGUMENT
     assert native.find_trinomial(None, trinomial, 51) == Status.ERROR_ARGUMENT
 
@@ -159,9 +150,7 @@ def test_a_prime_near_a_power_of_two_finds_roots_for_less_than_x_to_the_p():
     counter = Counter(make_request("crs-500", "asm", tuning=False))
     native, codec = counter.native, FpCodec(counter.native)
     f, way = codec.pack(*range(3, 26), 1), lib.directions[23][0]
-    power = counter.count(
-        python_calls(lambda: native.x_to_the_p_vartime(None, codec.empty(23), f, c_size_t(23)))
-    )
+    power = counter.count(python_calls(lambda: native.x_to_the_p_vartime(None, codec.empty(23), f, 23)))
     two, three = (
         counter.count(python_calls(lambda n=n: lib.step(5, 23, way.eigenvalue, "elkies", n))) for n in (2, 3)
     )

@@ -79,7 +79,7 @@ def test_every_seed_gives_a_key_and_a_warning_in_a_trivial_class_group():
     for (alice, alice_public), (bob, bob_public) in zip(pairs[::2], pairs[1::2], strict=True):
         assert lib.shared_secret(alice, bob_public) == lib.shared_secret(bob, alice_public)
     assert lib.action(0, dict.fromkeys(lib.degrees, 1)) == 0
-    assert b"class number 1" in ctypes.string_at(lib._native.dll.gaussian_key_warning)
+    assert b"class number 1" in ctypes.string_at(lib._native.key_warning)
 
 
 def test_elkies_steps_stand_in_where_no_trinomial_is_irreducible(pari_step):

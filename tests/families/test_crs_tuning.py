@@ -12,6 +12,7 @@ import veluforge
 from support import programs
 from support.libraries import library
 from veluforge import InputError, SpecError
+from veluforge.api.status import StepMethod
 from veluforge.families.crs.benchmark import EXTENSION_DEGREES, POLYNOMIAL_DEGREES
 from veluforge.families.crs.bounds import cheapest_key_space
 from veluforge.families.crs.frobenius import counted_trace
@@ -23,7 +24,6 @@ from veluforge.plan.planner import make_plan
 from veluforge.plan.record import Record, parse_record
 from veluforge.plan.steps import StepCost
 from veluforge.spec import read_spec
-from veluforge.status import StepMethod
 
 TOY = read_spec("toy-crs-32")
 TOY_TEXT = replace(TOY, key_spaces=()).to_toml()

@@ -13,8 +13,11 @@ from bench.setting import Setting
 from support.curves import Curve, Element, kernel_abscissas, point_of_order
 from support.key_spaces import SCALAR, batches, exponents_from_seed
 from support.libraries import BACKENDS, library, slow
+from veluforge.api.core import RANDOM_HOOK
+from veluforge.api.status import Status
+from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.native import Context, Native
+from veluforge.binding.native import Native
 from veluforge.design import optimiser
 from veluforge.design.actions import counted_cost, uniform_key
 from veluforge.design.rules import key_space_spec, make_batches
@@ -28,7 +31,6 @@ from veluforge.parameters import derive
 from veluforge.parameters.curves import multiple
 from veluforge.parameters.key_spaces import make_key_space
 from veluforge.spec import KeySpaceSpec, Spec, read_spec
-from veluforge.status import Status
 from veluforge.verify.constants import Subject
 from veluforge.verify.symbols import Symbols, WrongError
 
@@ -236,8 +238,7 @@ def test_keys_come_from_the_documented_sampler(toy):
 
 def test_no_randomness_is_used(toy):
     native, (private, public) = Native(toy.directory), toy.keygen(bytes(32))
-    failing = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: 1)
-    context = ctypes.pointer(Context(random=ctypes.cast(failing, ctypes.c_void_p)))
+    context = native.context(random=ctypes_type(RANDOM_HOOK)(lambda *_: 1))
     keys = [ctypes.create_string_buffer(len(key)) for key in (private, public)]
     assert native.keygen(context, *keys) == Status.ERROR_RANDOM
     assert native.keygen_from_seed(context, *keys, bytes(32)) == Status.OK

@@ -5,8 +5,10 @@ import ctypes
 import pytest
 
 from support.libraries import library, slow, vectors
-from veluforge.binding.native import Context, Native
-from veluforge.status import Status
+from veluforge.api.core import PROGRESS_HOOK
+from veluforge.api.status import Status
+from veluforge.binding.c_types import ctypes_type
+from veluforge.binding.native import Native
 from veluforge.verify.constant_time import check_constant_time
 
 RULES = """
@@ -89,11 +91,10 @@ def test_validation_vectors_in_lanes(name):
 def test_a_failed_call_leaves_zeros():
     lib = library("toy-csidh-419")
     native, flag = Native(lib.directory), ctypes.c_int(1)
-    context = Context(
-        progress=ctypes.cast(native.cancel_on_flag, ctypes.c_void_p), user=ctypes.addressof(flag)
-    )
+    hook = ctypes.cast(native.cancel_on_flag, ctypes_type(PROGRESS_HOOK))
+    context = native.context(progress=hook, user=ctypes.addressof(flag))
     private, public = (ctypes.create_string_buffer(b"\1" * size, size) for size in (9 * 3, 9 * 8))
-    status = native.keygen_many(ctypes.byref(context), private, public, ctypes.c_size_t(9))
+    status = native.keygen_many(context, private, public, 9)
     assert (status, any(private.raw), any(public.raw)) == (Status.ERROR_CANCELLED, False, False)
 
 

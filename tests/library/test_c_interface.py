@@ -1,6 +1,5 @@
 """Generated libraries as C programs meet them."""
 
-import ctypes
 import random
 import re
 
@@ -98,9 +97,7 @@ def test_curve_arithmetic_against_the_group_law(spec, codec_type):
             product = Curve.mul(curve if any(curve.b.pair) else Curve(a), start, scalar)
             for name in ("xmul", "xmul_vartime"):
                 argument = codec.pack_points([start and plain(start[0])])
-                codec.curve_function(name)(
-                    out, argument, scalar.to_bytes(6, "little"), ctypes.c_size_t(43), packed
-                )
+                codec.curve_function(name)(out, argument, scalar.to_bytes(6, "little"), 43, packed)
                 assert codec.unpack_points(out, 1) == [product and plain(product[0])]
 
         codec.curve_function("j_invariant")(out, packed)

@@ -11,9 +11,10 @@ import pytest
 import sympy
 
 from support import programs
-from support.libraries import library, slow
+from support.libraries import described_names, exported_names, library, slow
 from support.programs import require_compiler as require
 from veluforge import InputError
+from veluforge.binding.native import Native
 from veluforge.cpu import host_cpu
 from veluforge.registry.backends import choose_backend
 from veluforge.verify.folder import verify_folder
@@ -117,10 +118,23 @@ def test_dispatch_takes_the_fastest_back_end_here(every_backend):
     assert every_backend.keygen(bytes(32)) == library("toy-csidh-128", "portable").keygen(bytes(32))
 
 
+def assert_exports_are_described(lib):
+    """A dispatching library also exports each back end's names."""
+    folders = [lib.directory, *(lib.directory / member for member in lib._native.manifest.members)]
+    assert exported_names(lib._native) == {
+        name for folder in folders for name in described_names(Native(folder))
+    }
+
+
+def test_dispatch_exports_what_is_described_and_no_more(every_backend):
+    assert_exports_are_described(every_backend)
+
+
 @pytest.mark.parametrize("spec", ["toy-bsidh-37", slow("toy-crs-32")])
 def test_dispatch_for_the_other_families(every_backend, spec):
     lib, plain = library(spec, "dispatch"), library(spec, "portable")
     assert lib.backend == every_backend.backend
+    assert_exports_are_described(lib)
     if lib.family == "crs":
         assert lib.keygen(bytes(32)) == plain.keygen(bytes(32))
     else:

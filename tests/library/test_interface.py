@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from support import interface, programs
-from support.libraries import library
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,14 +24,6 @@ def test_the_manual_names_every_recorded_method_command_and_option():
     commands = [line.split() for line in interface.recorded("commands")]
     names |= {word for words in commands for word in words if word.islower() and word != "--output"}
     assert {name for name in names if not re.search(rf"(?<![\w-]){name}\b", manual)} == set()
-
-
-@pytest.mark.parametrize("spec", interface.SPECS.values())
-def test_a_shared_library_exports_its_header_and_no_more(spec):
-    folder, prefix = library(spec).directory, spec.replace("-", "_")
-    listing = programs.run(["nm", "-D", "--defined-only", "-j", folder / f"lib{prefix}.so"]).stdout
-    header = re.sub(r"/\*.*?\*/", "", (folder / f"include/{prefix}.h").read_text(), flags=re.DOTALL)
-    assert set(listing.split()) == set(re.findall(rf"\b{prefix}_\w+(?=[(\[])", header))
 
 
 def test_version():

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 import veluforge
+from veluforge.api.model import INT, Section, function
 from veluforge.backends.portable import PORTABLE
 from veluforge.emit.addition import Addition
 from veluforge.keyspace.rules import RULES, rule_named
@@ -31,7 +32,7 @@ class ToyBackend(Backend):
 
 class ToyLibrary(veluforge.Library):
     def degree_sum(self):
-        return self._native.dll[f"{self._native.manifest.prefix}_degree_sum"]()
+        return self._native.degree_sum()
 
 
 class ToyFamily(Family):
@@ -43,10 +44,13 @@ class ToyFamily(Family):
     def plan(self, plan):
         return sum(plan.parameters.degrees)
 
+    def api_sections(self, traits):
+        return [Section("A toy", [function(INT, "degree_sum")])]
+
     def addition(self, context):
         prefix, total = context.plan.parameters.prefix, context.plan.protocol_as(int)
         source = f'#include "library.h"\nint {prefix}_degree_sum(void) {{ return {total}; }}\n'
-        return Addition(files={"src/toy.c": source}, declarations=f"int {prefix}_degree_sum(void);\n")
+        return Addition(files={"src/toy.c": source})
 
     def library_class(self):
         return ToyLibrary

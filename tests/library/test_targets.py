@@ -10,6 +10,7 @@ from elftools.elf.elffile import ELFFile
 
 from support import programs
 from support.libraries import VECTORS, encoded_isogenies, library, slow, vectors
+from veluforge.api.status import SupersingularityTest
 from veluforge.cpu import Cpu
 from veluforge.emit import tree
 from veluforge.errors import InputError, ToolError
@@ -19,7 +20,6 @@ from veluforge.library.request import make_request
 from veluforge.library.targets import cross_tools, parse_target
 from veluforge.plan import planner
 from veluforge.registry import backends
-from veluforge.status import SupersingularityTest
 
 AARCH64 = "aarch64-linux-gnu"
 # The ELF machine, word size and whether it is little-endian.

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from support import programs
+from veluforge.api.model import Function, Table, declared
 from veluforge.backends.x86 import X86_64
 from veluforge.binding.opening import open_library
 from veluforge.cpu import host_cpu
@@ -29,6 +31,18 @@ def library(spec, backend="auto", keyspace=None, flavour="release"):
     """The flavour "checked" traps on any broken contract of the runtime."""
     require_backend(backend)
     return open_library(cached_library(make_request(spec, backend, keyspace, False, flavour)))
+
+
+def exported_names(native):
+    listing = programs.run(
+        ["nm", "-D", "--defined-only", "-j", native.manifest.shared_library], native.directory
+    )
+    return set(listing.stdout.split())
+
+
+def described_names(native):
+    entries = [*declared(native.sections, Function), *declared(native.sections, Table)]
+    return {f"{native.manifest.prefix}_{entry.name}" for entry in entries}
 
 
 def vectors(kind, name):

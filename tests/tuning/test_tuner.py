@@ -13,6 +13,7 @@ import pytest
 import veluforge
 from support.libraries import require_backend, vectors
 from veluforge import InputError, process
+from veluforge.api.status import Method
 from veluforge.backends.assembly import variants as kernels
 from veluforge.binding.native import Native
 from veluforge.cpu import host_cpu
@@ -26,7 +27,6 @@ from veluforge.plan.planner import isogeny_model
 from veluforge.plan.record import FieldRecord, Record, parse_record
 from veluforge.plan.steps import NEVER, Crossovers, Steps
 from veluforge.spec import read_spec
-from veluforge.status import Method
 from veluforge.tuning import judges
 from veluforge.tuning.degrees import DegreeTuner
 from veluforge.tuning.store import Store

@@ -5,11 +5,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex
 
+from veluforge.api.status import POINT_SEED_BYTES, Status, SupersingularityTest
 from veluforge.binding.fields import Element, Fp, FpCodec, codec_for
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.registry.families import family_named
-from veluforge.status import Status, SupersingularityTest
 from veluforge.wording import quoted, unknown_choice
 
 _TESTS = {test.name.lower().replace("_", "-"): test for test in SupersingularityTest}
@@ -21,7 +21,6 @@ PUBLIC_KEY_FAULTS = (
     Status.ERROR_LEVEL,
     Status.ERROR_POINT_SEED,
 )
-_POINT_SEED_BYTES = 8
 _LARGEST_EXPONENT = 2**31 - 1
 
 # By degree. Keys are integers too, but a Mapping is invariant in them.
@@ -102,7 +101,7 @@ class Actions:
 
     @property
     def _point_seed_bytes(self) -> int:
-        return _POINT_SEED_BYTES if self._native.manifest.is_deterministic else 0
+        return POINT_SEED_BYTES if self._native.manifest.is_deterministic else 0
 
     @property
     def _search_products(self) -> int:

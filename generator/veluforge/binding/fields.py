@@ -23,6 +23,8 @@ class Codec(ABC, Generic[Value]):
     def __init__(self, native: Native) -> None:
         self.native = native
         self._bytes = 8 * native.limbs
+        self._size = self.parts * self._bytes
+        self._from_bytes, self._to_bytes = self.function("from_bytes"), self.function("to_bytes")
 
     def function(self, name: str) -> Any:
         return getattr(self.native, f"{self.name}_{name}")
@@ -30,22 +32,25 @@ class Codec(ABC, Generic[Value]):
     def curve_function(self, name: str) -> Any:
         return getattr(self.native, self._curve_prefix + name)
 
+    def new_kernel(self, context: Any = None) -> Any:
+        return getattr(self.native, f"{self._curve_prefix}kernel")(context and ctypes.pointer(context))
+
     def empty(self, count: int = 1) -> Buffer:
         return (ctypes.c_uint64 * (count * self.parts * self.native.limbs))()
 
     def at(self, buffer: Buffer, index: int) -> Any:
-        return ctypes.byref(buffer, index * self.parts * self._bytes)
+        return ctypes.byref(buffer, index * self._size)
 
     def pack(self, *elements: object, what: str = "an element") -> Buffer:
         buffer = self.empty(len(elements))
         for index, element in enumerate(elements):
-            encoded = b"".join(part.to_bytes(self._bytes, "little") for part in self.split(element, what))
-            self.function("from_bytes")(self.at(buffer, index), encoded)
+            encoded = b"".join([part.to_bytes(self._bytes, "little") for part in self.split(element, what)])
+            self._from_bytes(self.at(buffer, index), encoded)
         return buffer
 
     def unpack(self, buffer: Buffer, index: int = 0) -> Value:
-        encoded = ctypes.create_string_buffer(self.parts * self._bytes)
-        self.function("to_bytes")(encoded, self.at(buffer, index))
+        encoded = (ctypes.c_char * self._size)()
+        self._to_bytes(encoded, self.at(buffer, index))
         raw = encoded.raw
         return self._join(
             [int.from_bytes(raw[i : i + self._bytes], "little") for i in range(0, len(raw), self._bytes)]

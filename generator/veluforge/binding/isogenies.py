@@ -1,35 +1,17 @@
 """Single isogenies of odd prime degree, over F_p or F_p²."""
 
-import ctypes
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex
 
+from veluforge.api.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Status
 from veluforge.binding.fields import Codec, Element, codec_for
-from veluforge.binding.native import Buffer, Context, Native, integer, require
+from veluforge.binding.native import Buffer, Native, integer, require
 from veluforge.errors import InputError
-from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Status
 
 StepCounts = Sequence[SupportsIndex] | None
 
 _MOST_TESTED_BITS = 4096
-
-
-class NativeSteps(ctypes.Structure):
-    _fields_ = tuple(
-        (name, ctypes.c_uint32)
-        for name in ("i", "j", "method", "threads", "parts", "slices", "karatsuba_from", "transform_from")
-    )
-
-
-class NativeKernel(ctypes.Structure):
-    _fields_ = (
-        ("context", ctypes.POINTER(Context)),
-        ("memory", ctypes.c_void_p),
-        ("allocation", ctypes.c_void_p),
-        ("bytes", ctypes.c_size_t),
-        ("started", ctypes.c_int),
-    )
 
 
 class Isogenies:
@@ -77,7 +59,7 @@ class Isogenies:
         for index, pair in enumerate(pairs):
             if pair is not None and not _is_on_curve(codec, A, *pair):
                 raise InputError(f"point {index} is not on the curve")
-        count = ctypes.c_size_t(len(pairs))
+        count = len(pairs)
         job.run(2 * len(pairs), then=lambda handle: codec.curve_function("xyeval")(images, count, handle))
         affine = [
             (codec.ratio(images, i, i + 2), codec.ratio(images, i + 1, i + 2))
@@ -100,7 +82,7 @@ class Isogenies:
             raise InputError("the kernel polynomial has no value at infinity")
         codec = codec_for(self._native, A, kernel, *xs)
         job = _Job(codec, A, kernel, degree, threads, steps)
-        arguments = codec.empty(len(xs) + 1), codec.pack_points([None, *xs]), ctypes.c_size_t(len(xs) + 1)
+        arguments = codec.empty(len(xs) + 1), codec.pack_points([None, *xs]), len(xs) + 1
         job.run(len(xs), then=lambda handle: codec.curve_function("kernel_polynomial")(*arguments, handle))
         return [codec.ratio(arguments[0], i + 1, 0) for i in range(len(xs))]
 
@@ -116,7 +98,9 @@ class _Job:
         self._threads = integer(threads, "threads", 1, MAX_THREADS)
         if not 0 < self._degree <= MAX_DEGREE:
             refuse_degree(self._degree)
-        self._steps = None if steps is None else _native_steps(steps, self._threads)
+        self._steps = (
+            None if steps is None else codec.native.steps(*_step_counts(steps), threads=self._threads)
+        )
         self._curve, self._generator = (
             codec.pack_curve(a),
             codec.pack_points([kernel], "the kernel's x-coordinate"),
@@ -129,12 +113,11 @@ class _Job:
         self, evaluations: int, points: Buffer | None = None, then: Callable[[Any], int] | None = None
     ) -> None:
         """Finds the codomain, pushes `evaluations` points if given, and passes the kernel to `then`."""
-        function = self.codec.curve_function
-        count = ctypes.c_size_t(0 if points is None else evaluations)
-        steps = self._steps and ctypes.byref(self._steps)
+        function, steps = self.codec.curve_function, self._steps
+        count = 0 if points is None else evaluations
 
         def call(context: Any) -> int:
-            handle = ctypes.byref(NativeKernel(context))
+            handle = self.codec.new_kernel(context)
             try:
                 status: int = function("isogeny")(
                     handle, self.codomain, points, count, self._curve, self._generator, self._degree, steps
@@ -159,10 +142,10 @@ def refuse_degree(degree: int, subject: str = "") -> None:
     require(Status.ERROR_DEGREE if is_composite else Status.ERROR_LIMIT, subject)
 
 
-def _native_steps(steps: object, threads: int) -> NativeSteps:
+def _step_counts(steps: object) -> list[int]:
     if not isinstance(steps, tuple | list) or len(steps) != 2:
         raise InputError("steps must be a pair (#I, #J)")
-    return NativeSteps(*(integer(count, "#I and #J", 0, MAX_STEPS) for count in steps), threads=threads)
+    return [integer(count, "#I and #J", 0, MAX_STEPS) for count in steps]
 
 
 def _listed(points: object) -> list[Any]:

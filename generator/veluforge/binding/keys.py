@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, SupportsIndex
 
+from veluforge.api.status import SEED_BYTES, Status
 from veluforge.binding import circl
 from veluforge.binding.actions import PUBLIC_KEY_FAULTS, Actions, Exponents
 from veluforge.binding.fields import FpCodec
@@ -17,11 +18,9 @@ from veluforge.keyspace.space import (
     read_exponents,
     stored_key_space,
 )
-from veluforge.status import Status
 
 Bytes = bytes | bytearray | memoryview
 
-SEED_BYTES = 32
 MOST_KEYS = 2**24
 
 
@@ -185,12 +184,8 @@ class Keys(Actions):
         return self._native.run(call, self._action_products, threads)
 
     def _serve(self, function: Any, buffers: tuple[object, ...], count: int, threads: SupportsIndex) -> None:
-        arguments = (*buffers, ctypes.c_size_t(count))
-        require(
-            self._native.run(
-                lambda context: function(context, *arguments), count * self._action_products, threads
-            )
-        )
+        products = count * self._action_products
+        require(self._native.run(lambda context: function(context, *buffers, count), products, threads))
 
     def _private(self, key: object) -> bytes:
         return self._sized(key, self.private_key_bytes, "private key", InvalidKeyError)

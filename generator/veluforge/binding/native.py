@@ -7,10 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, SupportsIndex, cast
 
+from veluforge.api.core import PROGRESS_HOOK
+from veluforge.api.model import Function, Struct, Table, Traits
+from veluforge.api.status import MAX_THREADS, Status
+from veluforge.binding.c_types import argument_types, ctypes_type
 from veluforge.errors import InputError, ToolError
+from veluforge.keyspace.space import stored_key_space
 from veluforge.library.manifest import read_manifest
 from veluforge.limbs import limb_count
-from veluforge.status import MAX_THREADS, Status
+from veluforge.registry.families import interface
 
 Buffer = ctypes.Array[ctypes.c_uint64]
 
@@ -18,27 +23,25 @@ Buffer = ctypes.Array[ctypes.c_uint64]
 _LONG_CALL = 5 * 10**8
 
 
-class Context(ctypes.Structure):
-    _fields_ = (
-        ("scratch", ctypes.c_void_p),
-        ("scratch_bytes", ctypes.c_size_t),
-        ("random", ctypes.c_void_p),
-        ("progress", ctypes.c_void_p),
-        ("user", ctypes.c_void_p),
-        ("threads", ctypes.c_uint),
-    )
-
-
 class Native:
-    """`native.fp_mul` is the C function PREFIX_fp_mul."""
+    """`native.NAME` is the described function, table or struct PREFIX_NAME. Any other name is an error."""
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.manifest = read_manifest(directory)
-        self.p = int(self.manifest.p, 16)
+        self.manifest = manifest = read_manifest(directory)
+        self.p = int(manifest.p, 16)
         self.limbs = limb_count(self.p)
+        space = stored_key_space(manifest.key_space)
+        traits = Traits(manifest.prefix, self.p, manifest.nonresidue, manifest.degrees, space)
+        self.sections = interface(manifest.family, traits)
+        self._described = {
+            entry.name: entry
+            for section in self.sections
+            for entry in section.entries
+            if isinstance(entry, Function | Table | Struct)
+        }
         try:
-            self.dll = ctypes.CDLL(str(directory.absolute() / self.manifest.shared_library))
+            self.dll = ctypes.CDLL(str(directory.absolute() / manifest.shared_library))
         except OSError as error:
             raise ToolError(f"cannot load the library: {error}") from None
 
@@ -46,34 +49,42 @@ class Native:
         return Native, (self.directory.absolute(),)
 
     def backend_in_use(self) -> str:
-        self.backend.restype = ctypes.c_char_p
         return str(self.backend().decode())
 
     def __getattr__(self, name: str) -> Any:
-        function = self.dll[f"{self.manifest.prefix}_{name}"]
-        setattr(self, name, function)
-        return function
+        if (entry := self._described.get(name)) is None:
+            raise AttributeError(f"the C interface of {self.manifest.name} describes no {name}")
+        value = ctypes_type(entry) if isinstance(entry, Struct) else self._exported(entry)
+        setattr(self, name, value)
+        return value
+
+    def _exported(self, entry: Function | Table) -> Any:
+        symbol = self.dll[f"{self.manifest.prefix}_{entry.name}"]
+        if isinstance(entry, Table):
+            return ctypes_type(entry.type).from_address(ctypes.cast(symbol, ctypes.c_void_p).value)
+        symbol.argtypes, symbol.restype = argument_types(entry.type), ctypes_type(entry.type.result)
+        return symbol
 
     def run(self, call: Callable[[Any], int], products: float, threads: SupportsIndex = 1) -> Status:
-        """Gives `call` a pointer to a context. Ctrl-C cancels it if it has many field products to do."""
-        context = Context(threads=integer(threads, "threads", 1, MAX_THREADS))
+        """Gives `call` a context. Ctrl-C cancels it if it has many field products to do."""
+        context = self.context(threads=integer(threads, "threads", 1, MAX_THREADS))
         if (
             products * (self.limbs**2 + 4) < _LONG_CALL
             or threading.current_thread() is not threading.main_thread()
         ):
-            return Status(call(ctypes.pointer(context)))
+            return Status(call(context))
         return Status(self._run_interruptibly(call, context))
 
-    def _run_interruptibly(self, call: Callable[[Any], int], context: Context) -> int:
+    def _run_interruptibly(self, call: Callable[[Any], int], context: Any) -> int:
         # Python handles signals on the main thread only, so that thread must not be the one in C.
         from concurrent.futures import ThreadPoolExecutor
 
         def work(flag: ctypes.c_int) -> int:
             """Holds the flag, which C reads, for as long as the call lasts."""
-            return call(ctypes.pointer(context))
+            return call(context)
 
         cancelled = ctypes.c_int()
-        context.progress = ctypes.cast(self.cancel_on_flag, ctypes.c_void_p)
+        context.progress = ctypes.cast(self.cancel_on_flag, ctypes_type(PROGRESS_HOOK))
         context.user = ctypes.addressof(cancelled)
         with ThreadPoolExecutor(1) as pool:
             try:

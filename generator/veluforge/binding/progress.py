@@ -1,13 +1,14 @@
 """Hearing from a C call how far it is."""
 
-import ctypes
 from collections.abc import Callable
 from typing import Any
 
+from veluforge.api.core import PROGRESS_HOOK
+from veluforge.api.status import Status
+from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.native import Native
-from veluforge.status import Status
 
-_Hook = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_uint64)
+_Hook = ctypes_type(PROGRESS_HOOK)
 
 
 def run_with_progress(
@@ -17,7 +18,8 @@ def run_with_progress(
     failures: list[BaseException] = []
 
     def listened(context: Any) -> int:
-        cancelled = _Hook(context.contents.progress) if context.contents.progress else None
+        # A copy, since the member is about to be overwritten.
+        cancelled = _Hook.from_buffer_copy(context.progress)
 
         def hook(user: int, done: int, total: int) -> int:
             try:
@@ -26,8 +28,7 @@ def run_with_progress(
                 failures.append(failure)
             return bool(failures or (cancelled and cancelled(user, done, total)))
 
-        held = _Hook(hook)
-        context.contents.progress = ctypes.cast(held, ctypes.c_void_p)
+        context.progress = _Hook(hook)
         return call(context)
 
     status = native.run(listened, products)

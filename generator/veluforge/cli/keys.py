@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from veluforge.api.status import SEED_BYTES
 from veluforge.binding import circl
-from veluforge.binding.keys import SEED_BYTES
 from veluforge.binding.library import Library
 from veluforge.binding.opening import open_library
 from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, spec_from

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.library import Library
-from veluforge.binding.native import Context, Native
+from veluforge.binding.native import Native
 from veluforge.design.prices import Prices
 from veluforge.keyspace.rules import rule_named
 from veluforge.library.request import Request
@@ -34,7 +34,7 @@ def action_workload(native: Native, space: KeySpace, start_a: int, time: str) ->
     """Each call has a new key, and starts from the curve on which the last one ended."""
     if rule_named(space.rule).is_deterministic and time == "constant":
         return _deterministic_workload(native, space, start_a)
-    curve, context, rng = FpCodec(native).pack_curve(start_a), Context(), random.Random(0)
+    curve, context, rng = FpCodec(native).pack_curve(start_a), native.context(), random.Random(0)
     function = native.action if time == "constant" else native.action_vartime
 
     def calls(repeats: int) -> Iterator[tuple[object, ...]]:
@@ -47,7 +47,7 @@ def action_workload(native: Native, space: KeySpace, start_a: int, time: str) ->
 
 def _deterministic_workload(native: Native, space: KeySpace, start_a: int) -> Workload:
     """Its time is the same on every curve, so one point seed serves all calls. Each ends in an inversion."""
-    library, context, rng = Library(native), Context(), random.Random(0)
+    library, context, rng = Library(native), native.context(), random.Random(0)
     start, secret = _buffer(library.encode_public_key(start_a)), _buffer(bytes(library.shared_secret_bytes))
 
     def calls(repeats: int) -> Iterator[tuple[object, ...]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from veluforge.api.status import MAX_DEGREE
 from veluforge.design.action_model import ActionModel
 from veluforge.design.descent import descend
 from veluforge.design.prices import Prices
@@ -23,7 +24,6 @@ from veluforge.parameters.key_spaces import make_key_space
 from veluforge.plan.record import METRICS
 from veluforge.registry.families import family_named
 from veluforge.spec import Spec, limits
-from veluforge.status import MAX_DEGREE
 from veluforge.wording import unknown_choice
 
 TIMES = ("constant", "variable")

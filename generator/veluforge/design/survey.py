@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from veluforge.api.status import MAX_DEGREE, Method
 from veluforge.binding.native import Native
 from veluforge.design.optimiser import check_choice
 from veluforge.errors import InputError
@@ -19,7 +20,6 @@ from veluforge.plan.planner import isogeny_model, main_field, odd_degrees
 from veluforge.plan.record import METRICS
 from veluforge.plan.steps import Steps
 from veluforge.spec.integers import brief, is_probable_prime
-from veluforge.status import MAX_DEGREE, Method
 from veluforge.tuning.degrees import TICKS_PER_SECOND
 
 Job = tuple[int, Steps]

@@ -10,7 +10,5 @@ class Addition:
     files: Mapping[str, str] = field(default_factory=dict)
     # For a field, the sources that its translation unit ends with, to share its copy of the runtime.
     parts: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # For the public header.
-    declarations: str = ""
     # C functions without arguments, by name, that selftest.c holds and calls.
     self_tests: Mapping[str, str] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from itertools import count
 
 import gmpy2
 
-from veluforge import status
+from veluforge.api import status
 from veluforge.chains import transform
 from veluforge.chains.divsteps import divsteps_constants
 from veluforge.chains.powers import Powers, make_powers

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from veluforge.emit import known_answers
 from veluforge.emit.addition import Addition
 from veluforge.emit.context import Context, make_context
+from veluforge.emit.declarations import header_sections
 from veluforge.emit.names import PLACEHOLDER, SYSTEM_HEADERS, with_prefix
 from veluforge.emit.package import package_files
 from veluforge.emit.readme import readme
@@ -46,7 +47,7 @@ def render_tree(
         (PurePosixPath(path) for path in texts if not path.endswith(".h")), key=lambda unit: unit.name
     )
     texts["Makefile"] = render("core/Makefile.j2", units=units, cross_compiler=cross_compiler)
-    texts[f"include/{PLACEHOLDER}.h"] = render("core/public.h.j2", additions=additions)
+    texts[f"include/{PLACEHOLDER}.h"] = render("core/public.h.j2", sections=header_sections(plan))
     texts["selftest.c"] = render(
         "core/selftest.c.j2", answers=_answers(plan), degree=known_answers.DEGREE, additions=additions
     )
@@ -68,7 +69,6 @@ def _supersingular(context: Context) -> Addition | None:
     return Addition(
         files={"src/torsion_tables.h": context.render("core/torsion_tables.h.j2")},
         parts={"fp": ["runtime/supersingular/supersingular.c"]},
-        declarations=context.render("core/public/protocols.h.j2"),
     )
 
 

@@ -18,6 +18,7 @@ _BUILD_SETTINGS = ("CC", "CFLAGS", "LDFLAGS", "OPENMP")
 _GENERATING_PACKAGES = (
     "spec",
     "keyspace",
+    "api",
     "registry",
     "parameters",
     "plan",

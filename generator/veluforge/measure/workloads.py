@@ -8,14 +8,13 @@ import random
 from types import TracebackType
 from typing import Any, Self, SupportsIndex
 
+from veluforge.api.status import MAX_SCRATCH_BYTES, Method, Status
 from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
-from veluforge.binding.isogenies import NativeKernel, NativeSteps
-from veluforge.binding.native import Buffer, Context, Native, require
+from veluforge.binding.native import Buffer, Native, require
 from veluforge.keyspace.space import draw_exponents, stored_key_space
 from veluforge.measure.harness import Calls
 from veluforge.plan.isogeny_model import TYPICAL_POINTS
 from veluforge.plan.steps import Crossovers, Steps
-from veluforge.status import MAX_SCRATCH_BYTES, Method, Status
 
 _BINARY = ("add", "sub", "mul")
 
@@ -56,27 +55,25 @@ class IsogenyRig:
         self._codec = field_codec(native, field)
         self._function = self._codec.curve_function
         self._crossovers = crossovers
-        self._kernel = NativeKernel()
+        self._kernel = self._codec.new_kernel()
         self._curve, self._generator, self._codomain = (random_elements(self._codec, 2, n) for n in range(3))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self._function("kernel_free")(ctypes.byref(self._kernel))
+        self._function("kernel_free")(self._kernel)
 
     def planned_steps(self, degree: int, threads: int = 1) -> Steps:
         """Those that the library takes when it is offered this many threads."""
-        steps = NativeSteps()
-        require(self._function("steps_for")(ctypes.byref(steps), degree, threads), f"degree {degree}")
+        steps = self._codec.native.steps()
+        require(self._function("steps_for")(steps, degree, threads), f"degree {degree}")
         return Steps(steps.i, steps.j, Method(steps.method), steps.threads, steps.parts, steps.slices)
 
     def memory(self, degree: int, steps: Steps) -> int | None:
         """In bytes; None if the job is past the library's limits."""
         size, native_steps = ctypes.c_uint64(), self._native_steps(steps, None)
-        status = self._function("kernel_bytes")(
-            ctypes.byref(size), ctypes.byref(Context()), degree, ctypes.byref(native_steps)
-        )
+        status = self._function("kernel_bytes")(size, None, degree, native_steps)
         if status != Status.ERROR_LIMIT:
             require(status, f"degree {degree}")
         return None if status or size.value > MAX_SCRATCH_BYTES else size.value
@@ -107,6 +104,6 @@ class IsogenyRig:
     def _points(self, count: int) -> Buffer:
         return random_elements(self._codec, 2 * count, seed=3)
 
-    def _native_steps(self, steps: Steps, crossovers: Crossovers | None) -> NativeSteps:
+    def _native_steps(self, steps: Steps, crossovers: Crossovers | None) -> Any:
         lengths = crossovers or self._crossovers
-        return NativeSteps(**vars(steps), **(vars(lengths) if lengths else {}))
+        return self._codec.native.steps(**vars(steps), **(vars(lengths) if lengths else {}))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
+from veluforge.api.status import Method
 from veluforge.plan.costs import Costs
 from veluforge.plan.polynomial_model import PolynomialModel
 from veluforge.plan.queue_model import QueueModel
 from veluforge.plan.steps import Crossovers, Steps
-from veluforge.status import Method
 
 # An action pushes this many points through its average isogeny.
 TYPICAL_POINTS = 2

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import gmpy2
 
+from veluforge.api.status import MAX_DEGREE
 from veluforge.cpu import host_cpu
 from veluforge.limbs import KARATSUBA_LIMBS
 from veluforge.parameters import KeySpace, Parameters
@@ -16,7 +17,6 @@ from veluforge.plan.record import FIELDS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
 from veluforge.registry.backends import backend_named
 from veluforge.registry.families import family_named
-from veluforge.status import MAX_DEGREE
 
 Protocol = TypeVar("Protocol")
 

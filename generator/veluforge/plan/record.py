@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from veluforge.api.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method, StepMethod
 from veluforge.errors import InputError
 from veluforge.plan.steps import NEVER, Crossovers, StepCost, StepCosts, Steps
-from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method, StepMethod
 from veluforge.wording import quoted, suggestion
 
 FORMAT = 1

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from veluforge.status import MAX_STEPS, Method, StepMethod
+from veluforge.api.status import MAX_STEPS, Method, StepMethod
 
 NEVER = 2 * MAX_STEPS
 

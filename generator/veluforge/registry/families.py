@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, cast
 
+from veluforge.api.core import core_sections
+from veluforge.api.model import Section, Traits
 from veluforge.errors import SpecError
 from veluforge.keyspace.rules import Rule
 from veluforge.wording import unknown_choice
@@ -98,6 +100,10 @@ class Family:
         """Its own choices, from all the others. They become `Plan.protocol`."""
         return None
 
+    def api_sections(self, traits: Traits) -> list[Section]:
+        """Its part of the public header, and so all of its own that `Native` can reach."""
+        return []
+
     def addition(self, context: "Context") -> "Addition | None":
         return None
 
@@ -133,6 +139,11 @@ def family_named(name: str) -> Family:
     if name not in FAMILIES:
         raise SpecError(unknown_choice("family", name, FAMILIES))
     return cast(Family, resolve_name(FAMILIES[name]))
+
+
+def interface(family: str, traits: Traits) -> list[Section]:
+    """A library's whole C interface."""
+    return core_sections(traits) + family_named(family).api_sections(traits)
 
 
 def families() -> list[Family]:

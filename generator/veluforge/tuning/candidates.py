@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import gmpy2
 
+from veluforge.api.status import Method
 from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.steps import NEVER, Crossovers, Steps
-from veluforge.status import Method
 
 Item = TypeVar("Item")
 

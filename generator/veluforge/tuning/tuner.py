@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from veluforge.api.status import MAX_THREADS
 from veluforge.binding.native import Native, integer
 from veluforge.cpu import host_cpu
 from veluforge.errors import InputError, ToolError
@@ -22,7 +23,6 @@ from veluforge.plan.record import FIELDS, METRICS, FieldRecord, Record
 from veluforge.plan.steps import Crossovers, Steps
 from veluforge.registry.backends import backend_named
 from veluforge.registry.families import family_named
-from veluforge.status import MAX_THREADS
 from veluforge.tuning import candidates
 from veluforge.tuning.degrees import TICKS_PER_SECOND, DegreeTuner
 from veluforge.tuning.judges import ByProducts, ByTime, Judge

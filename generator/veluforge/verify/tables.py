@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import gmpy2
 
-from veluforge.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method
+from veluforge.api.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Method
 from veluforge.verify.constants import Subject, rows
 from veluforge.verify.primality import is_small_prime
 from veluforge.verify.symbols import expect

@@ -11,13 +11,12 @@ from typing import Any
 
 import gmpy2
 
+from veluforge.api.status import Method
 from veluforge.binding.fields import Codec, Fp2Codec, FpCodec
-from veluforge.binding.isogenies import NativeKernel, NativeSteps
 from veluforge.binding.native import Native
 from veluforge.binding.opening import open_library
 from veluforge.emit import known_answers
 from veluforge.registry.families import family_named
-from veluforge.status import Method
 from veluforge.verify.symbols import Symbols, expect
 
 # Each returns what it tried, or raises WrongError.
@@ -161,22 +160,15 @@ class Trials:
             return ""
         known = {name: value if codec.parts == 2 else value[0] for name, value in asdict(answer).items()}
         for steps in (
-            NativeSteps(4, 3, Method.TABLE),
-            NativeSteps(2, 6, Method.AFFINE_TABLE, threads=2),
-            NativeSteps(3, 4, Method.TREE, karatsuba_from=2),
-            NativeSteps(6, 2, Method.TREE, transform_from=2),
+            self._native.steps(4, 3, Method.TABLE),
+            self._native.steps(2, 6, Method.AFFINE_TABLE, threads=2),
+            self._native.steps(3, 4, Method.TREE, karatsuba_from=2),
+            self._native.steps(6, 2, Method.TREE, transform_from=2),
         ):
-            curve, handle = codec.pack_curve(known["a"]), ctypes.byref(NativeKernel())
+            curve, handle = codec.pack_curve(known["a"]), codec.new_kernel()
             generator, image = (codec.pack_points([known[name]]) for name in ("generator", "x"))
             status = codec.curve_function("isogeny")(
-                handle,
-                curve,
-                image,
-                ctypes.c_size_t(1),
-                curve,
-                generator,
-                known_answers.DEGREE,
-                ctypes.byref(steps),
+                handle, curve, image, 1, curve, generator, known_answers.DEGREE, steps
             )
             codec.curve_function("kernel_free")(handle)
             found = status, codec.unpack_curve(curve), codec.ratio(image, 0, 1)

@@ -1,9 +1,10 @@
 """One x86-64 library that holds every back end, each a whole library with its own folder and prefix."""
 
-import re
 from collections.abc import Callable, Mapping
 
+from veluforge.api.model import Function, Table, declared
 from veluforge.backends.dispatch import DISPATCH
+from veluforge.emit.declarations import described
 from veluforge.emit.jinja import render
 from veluforge.emit.readme import readme
 from veluforge.emit.tree import render_tree
@@ -24,22 +25,19 @@ def render_dispatch(
     top = {path: text for path, text in render_tree(plain).items() if path.startswith(_SHARED)}
     members = {backend: render_tree(member_plan(plans[backend]), progress) for backend in BACKENDS}
 
-    declarations = re.sub(r"/\*.*?\*/", "", top[f"include/{prefix}.h"].decode(), flags=re.DOTALL)
-    functions = re.findall(rf"\b{prefix}_(\w+)\(", declarations)
+    sections = described(plain)
+    functions = [function.name for function in declared(sections, Function)]
     values = {"parameters": parameters, "prefix": prefix, "backends": BACKENDS, "cross_compiler": ()}
     top["README.md"] = readme(parameters, DISPATCH.name, top, members=BACKENDS).encode()
     top["Makefile"] = render("backends/dispatch/Makefile.j2", **values).encode()
     top["src/dispatch.c"] = render("backends/dispatch/dispatch.c.j2", functions=functions, **values).encode()
-    tables = re.findall(rf"^extern const [^;(]*?\b{prefix}_(\w+)(?:\[[^;]*)?;", declarations, re.MULTILINE)
-    _alias_tables(members[BACKENDS[0]], prefix, tables)
+    for table in declared(sections, Table):
+        members[BACKENDS[0]][table.defined_in] += _alias(prefix, table.name)
     return top, members
 
 
-def _alias_tables(files: dict[str, bytes], prefix: str, tables: list[str]) -> None:
-    """An alias must stand in the unit that defines its table, so it goes at the end of the defining file."""
-    for table in tables:
-        own = f"{prefix}_{BACKENDS[0]}_{table}"
-        definition = re.compile(rf"^const [^;=]*\b{own}\b[^;=]*=".encode(), re.MULTILINE)
-        (path,) = (path for path, text in files.items() if definition.search(text))
-        attributes = f'__attribute__((alias("{own}"), visibility("default")))'
-        files[path] += f"\nextern __typeof__({own}) {prefix}_{table} {attributes};\n".encode()
+def _alias(prefix: str, table: str) -> bytes:
+    """It must stand in the unit that defines the table."""
+    own = f"{prefix}_{BACKENDS[0]}_{table}"
+    attributes = f'__attribute__((alias("{own}"), visibility("default")))'
+    return f"\nextern __typeof__({own}) {prefix}_{table} {attributes};\n".encode()

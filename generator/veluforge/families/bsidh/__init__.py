@@ -8,6 +8,7 @@ from veluforge.errors import SpecError
 from veluforge.registry.families import Family
 
 if TYPE_CHECKING:
+    from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
     from veluforge.emit.addition import Addition
     from veluforge.emit.context import Context
@@ -43,6 +44,11 @@ class _Bsidh(Family):
 
     def why_no_action(self, parameters: "Parameters") -> str:
         return "B-SIDH walks over F_p^2, where no class group acts"
+
+    def api_sections(self, traits: "Traits") -> list["Section"]:
+        from veluforge.families.bsidh.api import sections
+
+        return sections(traits)
 
     def addition(self, context: "Context") -> "Addition":
         from veluforge.families.bsidh.sources import addition

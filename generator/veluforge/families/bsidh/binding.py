@@ -6,23 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
+from veluforge.api.status import Status
 from veluforge.binding.fields import Element, Fp2Codec, Pair
 from veluforge.binding.library import Library
 from veluforge.binding.native import integer, require
 from veluforge.errors import InputError, InvalidKeyError
-from veluforge.status import Status
 
 _SIDES = ("p+1", "p-1")
-
-
-class _NativeSide(ctypes.Structure):
-    _fields_ = (
-        ("factors", ctypes.POINTER(ctypes.c_uint32)),
-        ("degree", ctypes.c_void_p),
-        ("basis", ctypes.c_void_p),
-        ("factor_count", ctypes.c_uint32),
-        ("bits", ctypes.c_uint32),
-    )
 
 
 @dataclass(frozen=True)
@@ -91,9 +81,8 @@ class BsidhLibrary(Library):
         codec, xs, factors = Fp2Codec(self._native), list(points), self._factorised(order)
         curve, images = codec.pack_curve(A), codec.pack_points(xs)
         generator = codec.pack_points([kernel], "the kernel's x-coordinate")
-        table = (ctypes.c_uint32 * (2 * len(factors)))(*(n for power in factors.items() for n in power))
-        count, length = ctypes.c_size_t(len(xs)), ctypes.c_size_t(len(factors))
-        arguments = curve, images, count, curve, generator, table, length
+        table = (self._native.prime_power * len(factors))(*factors.items())
+        arguments = curve, images, len(xs), curve, generator, table, len(factors)
         status = self._run(self._native.chain, arguments, factors, len(xs), threads)
         if status == Status.ERROR_NOT_SQUARE:
             raise InputError("the quotient by (0, 0) has no Montgomery form, as A² - 4 is not a square")
@@ -149,8 +138,8 @@ class BsidhLibrary(Library):
         return self._native.run(lambda context: function(context, *arguments), products, threads)
 
     def _factors(self, index: int) -> dict[int, int]:
-        side = ctypes.cast(self._native.bsidh_sides, ctypes.POINTER(_NativeSide))[index]
-        return {side.factors[2 * n]: side.factors[2 * n + 1] for n in range(side.factor_count)}
+        side = self._native.bsidh_sides[index]
+        return {power.prime: power.exponent for power in side.factors[: side.factor_count]}
 
     def _factorised(self, order: object) -> dict[int, int]:
         number = integer(order, "the order")
@@ -181,8 +170,8 @@ def _side_index(name: object) -> int:
     return _SIDES.index(name)
 
 
-def _scalar(value: object) -> tuple[bytes, ctypes.c_size_t]:
+def _scalar(value: object) -> tuple[bytes, int]:
     number = integer(value, "the scalar")
     if number < 0:
         raise InputError("the scalar must not be negative")
-    return number.to_bytes(number.bit_length() // 8 + 1, "little"), ctypes.c_size_t(number.bit_length())
+    return number.to_bytes(number.bit_length() // 8 + 1, "little"), number.bit_length()

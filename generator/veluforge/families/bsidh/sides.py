@@ -1,8 +1,8 @@
 """The two sides of the bsidh family."""
 
+from veluforge.api.status import MAX_DEGREE
 from veluforge.errors import SpecError
 from veluforge.parameters.factoring import Factorisation
-from veluforge.status import MAX_DEGREE
 
 Powers = tuple[tuple[int, int], ...]
 

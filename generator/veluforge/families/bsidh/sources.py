@@ -33,7 +33,6 @@ def addition(context: Context) -> Addition:
     return Addition(
         files={"src/bsidh_constants.h": context.render("families/bsidh/constants.h.j2", **values)},
         parts={"fp2": ["runtime/isogeny/smooth_chains.c", "runtime/bsidh/exchange.c"]},
-        declarations=context.render("families/bsidh/public.h.j2", **values),
         self_tests={"test_bsidh": context.render("families/bsidh/selftest_bsidh.c.j2", **values)},
     )
 

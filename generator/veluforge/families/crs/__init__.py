@@ -8,6 +8,7 @@ from veluforge.keyspace.rules import NONNEGATIVE, RANGE, SYMMETRIC
 from veluforge.registry.families import Family
 
 if TYPE_CHECKING:
+    from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
     from veluforge.binding.native import Native
     from veluforge.emit.addition import Addition
@@ -56,6 +57,11 @@ class _Crs(Family):
         from veluforge.families.crs.plan import plan_walk
 
         return plan_walk(plan)
+
+    def api_sections(self, traits: "Traits") -> list["Section"]:
+        from veluforge.families.crs.api import sections
+
+        return sections(traits)
 
     def addition(self, context: "Context") -> "Addition":
         from veluforge.families.crs.sources import addition

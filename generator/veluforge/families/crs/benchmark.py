@@ -97,13 +97,13 @@ def power_contest(native: Native, degree: int, peers: Peers) -> dict[str, Worklo
 def multiple_contest(native: Native, degree: int, peers: Peers) -> dict[str, Workload]:
     """By a scalar as long as p. FLINT has no curves."""
     codec, p, rng = FpCodec(native), native.p, random.Random(degree)
-    a, modulus = int(native.manifest.start_a or "0", 16), (ctypes.c_int32 * 4)()
+    a, modulus = int(native.manifest.start_a or "0", 16), native.trinomial()
     require(native.find_trinomial(None, modulus, degree), f"a modulus of degree {degree}")
     scalar, size = rng.randrange(p // 2, p), 8 * native.limbs
     digits = ctypes.create_string_buffer(scalar.to_bytes(size, "little"), size)
     x, results = [rng.randrange(p) for _ in range(degree)], (codec.empty(degree), codec.empty(degree))
     if "PARI" in peers:
-        pari, (_, middle, sign, constant) = peers["PARI"].pari, modulus
+        pari, middle, sign, constant = peers["PARI"].pari, modulus.middle, modulus.sign, modulus.constant
         generator = pari.ffgen(pari(f"x^{degree} - ({sign})*x^{middle} - ({constant})") * pari.Mod(1, p))
 
         def element(coefficients: list[int]) -> Any:

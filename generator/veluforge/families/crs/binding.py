@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, SupportsIndex
 
+from veluforge.api.status import MAX_THREADS, SEED_BYTES, Status, StepMethod
 from veluforge.binding.actions import Exponents
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.keys import MOST_KEYS, SEED_BYTES, Bytes, key_pairs, listed_keys, unless_invalid
+from veluforge.binding.keys import MOST_KEYS, Bytes, key_pairs, listed_keys, unless_invalid
 from veluforge.binding.library import Library
 from veluforge.binding.native import Native, integer, require
 from veluforge.errors import InputError, InvalidKeyError
 from veluforge.families.crs.tables import Progress, Tables
-from veluforge.status import MAX_THREADS, Status, StepMethod
 from veluforge.wording import quoted, unknown_choice
 
 _METHODS = {method.name.lower(): method for method in StepMethod}
@@ -38,13 +38,10 @@ class CrsLibrary(Library):
 
     def __init__(self, native: Native) -> None:
         super().__init__(native)
-        rows = (ctypes.c_uint32 * 4 * 2 * len(self.degrees)).in_dll(
-            native.dll, f"{native.manifest.prefix}_directions"
-        )
         self.directions: Mapping[int, tuple[Direction, Direction]] = MappingProxyType(
             {
-                degree: (_direction(degree, *up), _direction(degree, *down))
-                for degree, (up, down) in zip(self.degrees, rows, strict=True)
+                degree: (_direction(degree, up), _direction(degree, down))
+                for degree, (up, down) in zip(self.degrees, native.directions, strict=True)
             }
         )
         self._tables = Tables(native)
@@ -160,7 +157,7 @@ class CrsLibrary(Library):
 
     def _key_warning(self) -> str:
         """A folder built by an earlier release has none."""
-        text = getattr(self._native.dll, f"{self._native.manifest.prefix}_key_warning", None)
+        text = getattr(self._native, "key_warning", None)
         return "" if text is None else ctypes.string_at(text).decode()
 
     def _validated(self, public_key: Bytes) -> bytes:
@@ -250,7 +247,6 @@ class CrsLibrary(Library):
         return self._native
 
 
-def _direction(degree: int, eigenvalue: int, extension: int, method: int, bound: int) -> Direction:
-    return Direction(
-        degree, eigenvalue, extension or None, StepMethod(method).name.lower() if method else None, bound
-    )
+def _direction(degree: int, row: Any) -> Direction:
+    method = StepMethod(row.method).name.lower() if row.method else None
+    return Direction(degree, row.eigenvalue, row.extension or None, method, row.bound)

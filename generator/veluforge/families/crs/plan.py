@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from veluforge.api.status import MAX_DEGREE, StepMethod
+from veluforge.families.crs.capacities import extension_capacities
 from veluforge.families.crs.frobenius import eigenvalues, extension_trace
 from veluforge.families.crs.model import StepModel
 from veluforge.keyspace.space import backward_bounds
@@ -10,13 +12,9 @@ from veluforge.parameters import KeySpace, Parameters
 from veluforge.plan.costs import tick_costs
 from veluforge.plan.planner import Plan
 from veluforge.plan.steps import StepCosts
-from veluforge.status import MAX_DEGREE, StepMethod
 
-MAX_EXTENSION = 50
 # A table of this degree takes hours.
 MAX_ELKIES_DEGREE = 8191
-# Elements of F_(p^d) lie on the stack. There is a unit for each of these sizes.
-_ELEMENT_BYTES = (1024, 4096)
 # Elkies's formulas divide by numbers up to the degree plus this.
 _ELKIES_MARGIN = 4
 _LARGEST_SELF_TEST_DEGREE = 100
@@ -49,7 +47,7 @@ def plan_walk(plan: Plan) -> WalkPlan:
     parameters, space = plan.parameters, plan.key_space
     assert parameters.trace is not None and space
     model = StepModel(tick_costs(parameters, plan.backend), plan.fields["fp"].crossovers, parameters.p)
-    capacities, greatest = _capacities(parameters), _greatest_elkies_degree(parameters)
+    capacities, greatest = extension_capacities(parameters.limbs), _greatest_elkies_degree(parameters)
     tuned = plan.record.step_ticks if plan.record else {}
 
     def direction(degree: int, eigenvalue: int, other: int, bound: int) -> Direction:
@@ -78,7 +76,7 @@ def plan_walk(plan: Plan) -> WalkPlan:
 def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
     """The degrees by which some key of the space must step, though neither method can."""
     assert parameters.trace is not None
-    capacity, greatest = _capacities(parameters)[-1], _greatest_elkies_degree(parameters)
+    capacity, greatest = extension_capacities(parameters.limbs)[-1], _greatest_elkies_degree(parameters)
     return [
         degree
         for degree, *bounds in zip(parameters.degrees, space.bounds, backward_bounds(space), strict=True)
@@ -90,10 +88,6 @@ def stranded_degrees(parameters: Parameters, space: KeySpace) -> list[int]:
             )
         )
     ]
-
-
-def _capacities(parameters: Parameters) -> list[int]:
-    return sorted({max(2, min(MAX_EXTENSION, n // (8 * parameters.limbs))) for n in _ELEMENT_BYTES})
 
 
 def _greatest_elkies_degree(parameters: Parameters) -> int:

@@ -9,7 +9,6 @@ from veluforge.emit.runtime_files import runtime_unit
 from veluforge.families.crs.key_warnings import key_warnings
 from veluforge.families.crs.plan import WalkPlan
 from veluforge.families.crs.torsion_groups import make_groups
-from veluforge.keyspace.space import exponent_lengths
 
 _SECURITY_BITS = 128
 _COUNT_POINTS_UP_TO_BITS = 10
@@ -27,7 +26,6 @@ def addition(context: Context) -> Addition:
         "capacities": walk.capacities,
         "groups": make_groups(plan.parameters, walk),
         "order_rounds": _order_rounds(plan.parameters.bits),
-        "private_key_bytes": sum(exponent_lengths(plan.key_space)),
         "round_trip": walk.round_trip,
         "key_warning": ". ".join(cautions),
     }
@@ -41,7 +39,6 @@ def addition(context: Context) -> Addition:
         )
     return Addition(
         files=files,
-        declarations=context.render("families/crs/public.h.j2", **values),
         self_tests={"test_crs": context.render("families/crs/selftest.c.j2", **values)}
         if walk.round_trip
         else {},

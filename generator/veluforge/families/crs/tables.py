@@ -30,7 +30,6 @@ class Tables:
         self._native = native
         self._held: dict[int, bytes] = {}
         self._lock = threading.Lock()
-        native.table_bytes.restype = ctypes.c_size_t
         digest = hashlib.sha256(hex(native.p).encode()).hexdigest()[:16]
         self.directory = cache_directory() / "tables" / f"p{native.p.bit_length()}-{digest}-{_FORMAT}"
 

@@ -1,11 +1,11 @@
 """Timing both methods of stepping on ordinary curves, for each degree and direction."""
 
-import ctypes
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from veluforge.api.status import Status, StepMethod
 from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Native, require
 from veluforge.binding.progress import run_with_progress
@@ -13,7 +13,6 @@ from veluforge.families.crs.plan import Direction, WalkPlan
 from veluforge.families.crs.tables import Tables
 from veluforge.measure.harness import ticks_per_second
 from veluforge.plan.steps import StepCost, StepCosts
-from veluforge.status import Status, StepMethod
 from veluforge.tuning.degrees import TICKS_PER_SECOND
 
 # A run has two steps at least, and lasts about this long.
@@ -68,7 +67,7 @@ def _time_run(native: Native, tables: Any, way: Direction, method: StepMethod) -
     def mark(done: int, total: int) -> None:
         marks.setdefault("later steps" if done else "first step", time.thread_time())
 
-    def call(context: "ctypes._Pointer[Any]") -> int:
+    def call(context: Any) -> int:
         status = native.step_vartime(context, tables, curve, curve, way.degree, way.eigenvalue, count, method)
         marks["end"] = time.thread_time()
         return int(status)

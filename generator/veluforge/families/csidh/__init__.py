@@ -9,6 +9,7 @@ from veluforge.keyspace.rules import BATCH, DETERMINISTIC, NONNEGATIVE, PARITY, 
 from veluforge.registry.families import Family
 
 if TYPE_CHECKING:
+    from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
     from veluforge.emit.addition import Addition
     from veluforge.emit.context import Context
@@ -68,6 +69,11 @@ class _Csidh(Family):
         from veluforge.families.csidh.plan import plan_action
 
         return plan_action(plan)
+
+    def api_sections(self, traits: "Traits") -> list["Section"]:
+        from veluforge.families.csidh.api import sections
+
+        return sections(traits, on_surface=self.keys_on_surface)
 
     def addition(self, context: "Context") -> "Addition":
         from veluforge.families.csidh.sources import addition

@@ -4,9 +4,9 @@ import math
 from functools import partial
 from itertools import accumulate
 
+from veluforge.api.status import Method
 from veluforge.families.csidh.point_seeds import is_point_seed
 from veluforge.library.manifest import Manifest
-from veluforge.status import Method
 from veluforge.verify.constants import Subject, TableCheck, rows
 from veluforge.verify.symbols import expect
 from veluforge.verify.tables import check_addition_chain, covers_kernel

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from veluforge.api.status import Method
 from veluforge.keyspace.rules import rule_named
 from veluforge.parameters import KeySpace
 from veluforge.plan.costs import tick_costs
@@ -11,7 +12,6 @@ from veluforge.plan.isogeny_model import IsogenyModel
 from veluforge.plan.planner import IsogenyPlan, Plan, isogeny_model
 from veluforge.plan.steps import NEVER, Crossovers, Steps
 from veluforge.registry.backends import backend_named, scalar_backend
-from veluforge.status import Method
 
 # A strategy with two points pushes this many through its average isogeny.
 _TYPICAL_POINTS = 3

@@ -51,7 +51,6 @@ def addition(context: Context) -> Addition:
     return Addition(
         files=files,
         parts={"fp": ["runtime/csidh/exchange.c"]},
-        declarations=context.render("families/csidh/public.h.j2", **values),
         self_tests={"test_action": context.render("families/csidh/selftest_action.c.j2", **values)},
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import gmpy2
 
+from veluforge.api.status import MAX_DEGREE, MAX_THREADS, Status
 from veluforge.binding.isogenies import refuse_degree
 from veluforge.binding.native import integer, require
 from veluforge.errors import InputError
@@ -18,7 +19,6 @@ from veluforge.measure.machine import available_cores, describe_machine
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.isogeny_model import TYPICAL_POINTS
 from veluforge.registry.families import family_named
-from veluforge.status import MAX_DEGREE, MAX_THREADS, Status
 
 FORMAT = 1
 

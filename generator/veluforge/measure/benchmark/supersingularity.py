@@ -6,8 +6,9 @@ import random
 import time
 from collections.abc import Callable
 
+from veluforge.api.status import Status, SupersingularityTest
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.native import Context, Native
+from veluforge.binding.native import Native
 from veluforge.errors import InputError
 from veluforge.measure.benchmark.limit import TooSlowError, time_limit
 from veluforge.measure.benchmark.protocols import SUPERSINGULAR_A, valid_curve
@@ -15,7 +16,6 @@ from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import Calls, in_turn
 from veluforge.measure.sampling import interleave
 from veluforge.registry.families import family_named
-from veluforge.status import Status, SupersingularityTest
 
 _MOST_KEYS = 8
 _TESTS = {test.name.lower().replace("_", "-"): test for test in SupersingularityTest}
@@ -96,7 +96,7 @@ def _scratch_bytes(native: Native, test: str, a: int) -> int:
 
     def suffices(size: int) -> bool:
         scratch = ctypes.create_string_buffer(size + 1)
-        context = ctypes.byref(Context(ctypes.addressof(scratch), size))
+        context = native.context(ctypes.addressof(scratch), size)
         status = native.check_supersingular(context, FpCodec(native).pack(a), _TESTS[test])
         return bool(status != Status.ERROR_SCRATCH)
 

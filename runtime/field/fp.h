@@ -3,6 +3,7 @@
 #define VELUFORGE_FIELD_FP_H
 
 #include "../base/scratch.h"
+#include "fallbacks.h"
 #include "word.h"
 
 /* A back end may have products that are faster than its scalar kernels, with an accumulator of their own. */

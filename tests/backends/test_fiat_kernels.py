@@ -32,7 +32,7 @@ CASES = [
 @pytest.mark.parametrize(("name", "compiler"), CASES)
 def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compiler):
     p = NAMED_PRIMES[name]
-    kernels = Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p)), compiler)
+    kernels = Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p), offered=()), compiler)
     check_contract(kernels)
 
     # Operands above p have no right answer, so agreeing on them shows that the programs are the same.
@@ -54,7 +54,7 @@ def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compi
 @pytest.mark.parametrize("setting", ["-O1", "-O2", "-O3", "-Os", "-O2 -flto"])
 def test_no_secret_branch(tmp_path, setting, compiler):
     p = NAMED_PRIMES["bsidh-256"]
-    sources = kernel_sources(p, fiat_kernels(PREFIX, p))
+    sources = kernel_sources(p, fiat_kernels(PREFIX, p), offered=())
     assert memcheck(tmp_path, p, sources, KERNEL_CALLS, compiler, setting.split()) == ""
 
 

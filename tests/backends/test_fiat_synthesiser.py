@@ -207,4 +207,4 @@ def test_a_damaged_recording_asks_for_a_reinstall(machine, tmp_path):
 @pytest.mark.parametrize("p", [2**127 - 1, 2**128 - 159, 2**130 - 5], ids=hex)
 def test_the_real_tool(tmp_path, monkeypatch, p):
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path / "cache"))
-    check_contract(Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p))))
+    check_contract(Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p), offered=())))

@@ -112,7 +112,7 @@ def with_anonymous_parts(assembly, _):
 
 
 def with_shuffled_instructions(assembly, rng):
-    lines = [line for line in assembly.splitlines() if not line.lstrip().startswith("/*")]
+    lines = re.sub(r"\n? */\*.*?\*/", "", assembly, flags=re.DOTALL).splitlines()
     for _ in range(20 * len(lines)):
         i = rng.randrange(len(lines) - 1)
         first, second = footprint(lines[i]), footprint(lines[i + 1])

@@ -13,22 +13,12 @@ import pytest
 
 from veluforge.chains.divsteps import divsteps_constants
 from veluforge.emit.jinja import render
+from veluforge.emit.routines import FIELD_ROUTINES, supplied_routines
 from veluforge.resources import RUNTIME
 
 PREFIX = "test"
 STRICT = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wvla", "-Werror"]
-ARITIES = {
-    "mul": 3,
-    "sqr": 2,
-    "add": 3,
-    "sub": 3,
-    "addsub": 4,
-    "acc_mul": 3,
-    "acc_muladd": 3,
-    "acc_add": 3,
-    "acc_sub": 3,
-    "acc_reduce": 2,
-}
+ARITIES = {routine.name: len(routine.arguments) for routine in FIELD_ROUTINES}
 _PARAMETERS = json.loads((Path(__file__).parent.parent / "vectors" / "parameters.json").read_text())
 NAMED_PRIMES = {name: int(entry["p_hex"], 16) for name, entry in _PARAMETERS.items()}
 LARGE_PRIMES = [NAMED_PRIMES["p1792"], 63 * 2**4084 - 1, NAMED_PRIMES["sqale-9216"], 2**19937 - 1]
@@ -82,14 +72,20 @@ def compile_c(folder, sources, output, compiler=None, flags=()):
     return folder / output
 
 
-def kernel_sources(p, source):
-    """`source` with its header and a shim that exports each kernel as `call_NAME`."""
-    shim = ['#include "kernels.h"']
+def kernel_sources(p, source, offered=("addsub",)):
+    """`source` with its header and a shim that exports each kernel, or its fallback, as `call_NAME`."""
+    shim = [
+        f"#define FP_LIMBS {limb_count(p)}",
+        '#include "kernels.h"',
+        '#include "runtime/field/fallbacks.h"',
+    ]
     for name, arity in ARITIES.items():
         arguments = ", ".join(f"x{i}" for i in range(arity))
         parameters = ", ".join(f"uint64_t *x{i}" for i in range(arity))
-        shim.append(f"void call_{name}({parameters}) {{ {PREFIX}_kernel_{name}({arguments}); }}")
-    header = render("core/kernels.h.j2", prefix=PREFIX, limbs=limb_count(p))
+        shim.append(f"void call_{name}({parameters}) {{ kernel_{name}({arguments}); }}")
+    header = render(
+        "core/kernels.h.j2", prefix=PREFIX, limbs=limb_count(p), field_routines=supplied_routines(offered)
+    )
     return {"kernels.h": header, "kernels.c": source, "shim.c": "\n".join(shim) + "\n"}
 
 

@@ -9,6 +9,7 @@ import pytest
 from support.kernels import PREFIX
 from veluforge.backends.x86 import X86_64
 from veluforge.cpu import host_cpu
+from veluforge.emit.routines import supplied_routines
 from veluforge.prover import prove_library
 
 _LACK = X86_64.lack(host_cpu())
@@ -40,5 +41,5 @@ def table(body, stem="part_table", section=".rodata"):
 def failures(library, p):
     """Why the prover rejects each kernel that it rejects, by its short name."""
     verdicts = prove_library(library, PREFIX, p)
-    assert len(verdicts) >= 10
+    assert {f"{PREFIX}_kernel_{r.name}" for r in supplied_routines(())} <= {v.routine for v in verdicts}
     return {v.routine.removeprefix(f"{PREFIX}_kernel_"): v.detail for v in verdicts if not v.proved}

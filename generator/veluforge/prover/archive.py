@@ -46,6 +46,7 @@ class Archive:
         self._prefix = prefix
         self._architecture = architecture
         self._sections: list[_Section] = []
+        self._names: set[str] = set()
         parse_file(path, "static library", self._parse)
 
     def image(self) -> Image:
@@ -77,7 +78,7 @@ class Archive:
                 own = bytes(content[piece.address : piece.address + piece.size])
                 fault = section.fault or (None if len(own) == piece.size else f"{piece.name} is cut short")
                 pieces.append(replace(piece, address=start + piece.address, content=own, fault=fault))
-        return Image(self._architecture, tuple(routines), tuple(pieces), links)
+        return Image(self._architecture, tuple(routines), tuple(pieces), frozenset(self._names), links)
 
     def _parse(self, content: bytes) -> None:
         for member in _members(content):
@@ -89,6 +90,7 @@ class Archive:
         if elf["e_machine"] != self._architecture or elf.elfclass != 64 or not elf.little_endian:
             raise InputError("is not for the processor of the shared library; build the library again")
         symbols = [symbol for table in elf.iter_sections("SHT_SYMTAB") for symbol in table.iter_symbols()]
+        self._names |= {symbol.name for symbol in symbols if is_own(symbol.name, self._prefix)}
         numbers: dict[int, int] = {}
         for symbol in symbols:
             index = symbol["st_shndx"]

@@ -49,6 +49,8 @@ class Contract:
     claims: Callable[[Trace, Mapping[str, Number], Words], list[Claim]]
     effect: Callable[[Trace, Words], Words] | None = None
     in_place: bool = False
+    # A library may do without the routine.
+    optional: bool = False
 
     def layouts(self) -> Iterator[Layout]:
         """Each way in which inputs may be outputs. Inputs that are each other need no layout of their own."""
@@ -108,6 +110,7 @@ def kernel_contracts(p: int) -> dict[str, Contract]:
                 *element(trace, out, "difference", 1, "difference = a - b", (1, x["a"]), (-1, x["b"])),
             ],
             in_place=True,
+            optional=True,
         ),
         "acc_mul": Contract(
             (t, a, b), lambda trace, x, out: accumulator(trace, out, 0, "t = a*b", (1, x["a"], x["b"]))

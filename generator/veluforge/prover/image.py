@@ -66,11 +66,15 @@ class Link:
 
 @dataclass(frozen=True)
 class Image:
-    """`routines` has functions of any name. `links` is by address, and None where the linker has been."""
+    """`routines` has functions of any name, and `names` the assembly's own symbols of any type.
+
+    `links` is by address, and None where the linker has been.
+    """
 
     architecture: str
     routines: tuple[Symbol, ...]
     pieces: tuple[Piece, ...]
+    names: frozenset[str]
     links: Mapping[int, Link] | None = None
 
     def routine_at(self, address: int) -> Piece:

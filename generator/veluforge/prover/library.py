@@ -33,8 +33,9 @@ class Verdict:
 def prove_library(
     path: Path, prefix: str, p: int, progress: Callable[[str], None] | None = None
 ) -> tuple[Verdict, ...]:
-    """Judge the ten kernels of kernels.h, and fail any other function named PREFIX_kernel_*.
+    """Judge the routines of kernels.h, and fail any other function named PREFIX_kernel_*.
 
+    An optional routine gets no verdict if no symbol has its name.
     If any function is named PREFIX_lanes_* or PREFIX_wide_*, do the same for the routines of ifma_kernels.h.
     The verdicts cover the static library too, if there is one beside `path` with the suffix .a.
 
@@ -51,7 +52,11 @@ def prove_library(
         where: (each, _proofs(each, prefix, p, report))
         for where, each in _images(path, prefix, image).items()
     }
-    names = [name for _, proofs in subjects.values() for name in proofs]
+    optional = {
+        f"{prefix}_kernel_{stem}" for stem, contract in kernel_contracts(p).items() if contract.optional
+    }
+    absent = optional.difference(image.names, *(each.names for each, _ in subjects.values()))
+    names = [name for _, proofs in subjects.values() for name in proofs if name not in absent]
     names += [s.name for each, _ in subjects.values() for s in each.routines if _needs_goal(s.name, prefix)]
     verdicts = []
     for name in dict.fromkeys(names):

@@ -81,15 +81,18 @@ def _parse(content: bytes, prefix: str) -> Image:
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
         raise InputError("has no symbol table; build it again without stripping it")
-    routines, pieces = set(), []
+    routines, pieces, names = set(), [], set()
     for symbol in table.iter_symbols():
         address = symbol["st_value"]
         in_code = any(s.flags & _EXECUTABLE and s.start <= address < s.end for s in segments)
         if routine := as_routine(symbol, address, in_code=in_code):
             routines.add(routine)
+        if is_own(symbol.name, prefix):
+            names.add(symbol.name)
         if is_piece(symbol, prefix):
             pieces.append(_piece(symbol, segments, relocations))
-    return Image(elf["e_machine"], tuple(sorted(routines, key=lambda s: (s.address, s.name))), tuple(pieces))
+    in_order = sorted(routines, key=lambda s: (s.address, s.name))
+    return Image(elf["e_machine"], tuple(in_order), tuple(pieces), frozenset(names))
 
 
 def _piece(symbol: Any, segments: Sequence[_Segment], relocations: Sequence[int]) -> Piece:

@@ -41,6 +41,8 @@ class Backend(ABC):
     name: str
     is_listed = True  # if not, it serves checks, and is not offered to users
     has_assembly = False
+    # Those of emit/routines.py that it offers. The others fall back to C.
+    optional_routines: tuple[str, ...] = ()
     # The back ends that a library of this one holds, each as a whole library. The first runs everywhere.
     members: tuple[str, ...] = ()
     # The back end that has the same scalar code and no other, if this one has more.

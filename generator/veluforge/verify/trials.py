@@ -16,6 +16,7 @@ from veluforge.binding.isogenies import NativeKernel, NativeSteps
 from veluforge.binding.native import Native
 from veluforge.binding.opening import open_library
 from veluforge.emit import known_answers
+from veluforge.emit.routines import ACCUMULATOR_BITS, FIELD_ROUTINES, FieldRoutine
 from veluforge.registry.families import family_named
 from veluforge.status import Method
 from veluforge.verify.symbols import Symbols, expect
@@ -23,8 +24,14 @@ from veluforge.verify.symbols import Symbols, expect
 # Each returns what it tried, or raises WrongError.
 Trial = Callable[[], str]
 
-_KERNELS = ("mul", "sqr", "add", "sub", "addsub")
-_ACCUMULATOR_KERNELS = ("acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce")
+# The outputs of each routine on elements, up to multiples of p, from a, b and 1/R.
+_RESULTS: dict[str, Callable[[int, int, int], list[int]]] = {
+    "mul": lambda a, b, unit: [a * b * unit],
+    "sqr": lambda a, _, unit: [a * a * unit],
+    "add": lambda a, b, _: [a + b],
+    "sub": lambda a, b, _: [a - b],
+    "addsub": lambda a, b, _: [a + b, a - b],
+}
 
 
 def edge_operands(p: int, thorough: bool) -> list[int]:
@@ -51,8 +58,10 @@ class Trials:
         self._radix_inverse = pow(2, -64 * self._native.limbs, p)
 
     def all(self, peers: Sequence[Path]) -> Iterator[tuple[str, Trial]]:
-        yield from ((f"kernel_{name}", partial(self._kernel, name)) for name in _KERNELS)
-        yield from ((f"kernel_{name}", partial(self._accumulator, name)) for name in _ACCUMULATOR_KERNELS)
+        for routine in FIELD_ROUTINES:
+            name = f"kernel_{routine.name}"
+            if not routine.optional or f"{self._native.manifest.prefix}_{name}" in self._symbols:
+                yield name, partial(self._accumulator if routine.uses_accumulator else self._kernel, routine)
         yield "F_p", self._prime_field
         yield "F_p^2", self._quadratic_field
         yield "isogenies over F_p", partial(self._isogeny, FpCodec(self._native))
@@ -73,21 +82,23 @@ class Trials:
         size = 8 * self._native.limbs
         return ctypes.create_string_buffer(value.to_bytes(size, "little"), size)
 
-    def _kernel(self, name: str) -> str:
-        p, function, operands = self._p, self._hidden(name), self._operands
-        for a, b in zip(operands, operands, strict=True) if name == "sqr" else product(operands, repeat=2):
-            results = {"add": [a + b], "sub": [a - b], "addsub": [a + b, a - b]}
-            wanted = [value % p for value in results.get(name) or [gmpy2.mpz(a) * b * self._radix_inverse]]
+    def _kernel(self, routine: FieldRoutine) -> str:
+        p, function, operands = self._p, self._hidden(routine.name), self._operands
+        for a, b in (
+            product(operands, repeat=2) if routine.inputs == 2 else zip(operands, operands, strict=True)
+        ):
+            wanted = [value % p for value in _RESULTS[routine.name](gmpy2.mpz(a), b, self._radix_inverse)]
             for overlap in range(3):
-                inputs = [self._limbs(a), self._limbs(b)][: 1 if name == "sqr" else 2]
-                outputs = ([self._limbs(1), self._limbs(1)], inputs, inputs[::-1])[overlap][: len(wanted)]
+                inputs = [self._limbs(a), self._limbs(b)][: routine.inputs]
+                outputs = ([self._limbs(1), self._limbs(1)], inputs, inputs[::-1])[overlap][: routine.outputs]
                 function(*outputs, *inputs)
                 found = [int.from_bytes(output.raw, "little") for output in outputs]
                 expect(found == wanted, f"wrong for {_shown(a, b)}")
         return f"{len(operands)} edge and random operands, in place and not"
 
-    def _accumulator(self, name: str) -> str:
+    def _accumulator(self, routine: FieldRoutine) -> str:
         """The accumulator's form is the back end's own, so each result is read through acc_reduce."""
+        name = routine.name
         mul, reduce, function = map(self._hidden, ("acc_mul", "acc_reduce", name))
         total, other = (ctypes.create_string_buffer(16 * self._native.limbs + 8) for _ in range(2))
         add, result, p = self._hidden("acc_add"), self._limbs(0), self._p
@@ -109,7 +120,7 @@ class Trials:
             check(value, a, b)
         if name == "acc_reduce":
             mul(total, self._limbs(p - 1), self._limbs(p - 1))
-            for doublings in range(1, 31):
+            for doublings in range(1, ACCUMULATOR_BITS + 1):
                 add(total, total, total)
                 check((p - 1) ** 2 << doublings, p - 1, p - 1)
         return f"{len(self._operands)} edge and random operands"

@@ -1,6 +1,7 @@
 """Products and reductions for primes whose operand, modulus and running sum all fit in the registers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from veluforge.backends.aarch64 import linear
 from veluforge.backends.aarch64.routine import (
@@ -15,27 +16,31 @@ from veluforge.backends.aarch64.routine import (
     Routine,
 )
 from veluforge.backends.aarch64.rows import add_row
+from veluforge.backends.assembly import methods
+from veluforge.backends.assembly.methods import Row
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.assembly.words import Words
 
-MOST_LIMBS = 8
+_MOST_LIMBS = 8
 
 
-def mul(name: str, modulus: Modulus) -> Routine:
-    """Each round adds one row of the product and divides by 2^64."""
-    code = Routine(name, "[x0] = [x1] * [x2] / R mod p", 3)
+def fits(modulus: Modulus) -> bool:
+    return modulus.limbs <= _MOST_LIMBS
+
+
+def mul(code: Routine, modulus: Modulus) -> None:
     out, source, b = code.arguments
     n = modulus.limbs
     a = code.load(source, n)
     code.release(source.base)
-    spilled = code.reserve(1) if n == MOST_LIMBS and not modulus.has_spare_bit else None
+    spilled = code.reserve(1) if n == _MOST_LIMBS and not modulus.has_spare_bit else None
     if spilled:
         code.store(spilled, [out.base])
         code.release(out.base)
     window: list[str] = []
     reduction = _Reduction(code, n, modulus.folds_in_product)
     for i in range(n):
-        code.comment(f"round {i}")
+        code.comment(f"round {i}: add a*b[{i}]")
         (word,) = code.load(b + i, 1)
         if i and not modulus.has_spare_bit:
             window.append(code.compute("mov", ZERO))
@@ -44,58 +49,65 @@ def mul(name: str, modulus: Modulus) -> Routine:
         if not i and not modulus.has_spare_bit:
             window.append(code.compute("mov", ZERO))
         reduction.row(window)
+    code.explain(methods.mul_in_registers(reduction.done))
     code.release(*a)
     linear.reduce_registers(
         code, window[:n], None if modulus.has_spare_bit else window[n], reduction.constant
     )
     code.store(Words(code.load(spilled, 1)[0]) if spilled else out, window[:n])
-    return code
 
 
-def sqr(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[x0] = [x1]^2 / R mod p", 2)
+def sqr(code: Routine, modulus: Modulus) -> None:
     out, source = code.arguments
     n = modulus.limbs
     a = code.load(source, n)
     code.release(source.base)
     square = _square(code, a)
     window, high = square[:n], square[n:]
-    p = _Reduction(code, n, modulus.folds_in_square).all_rows(window)
+    reduction = _Reduction(code, n, modulus.folds_in_square)
+    p = reduction.all_rows(window)
+    code.explain(methods.sqr_in_registers(reduction.done))
+    code.comment("add the high half")
     for i, limb in enumerate(window):
         code.emit(ADD[i > 0], limb, limb, high[i])
     code.release(*high)
     linear.reduce_registers(code, window, linear.overflow(code, modulus), p)
     code.store(out, window)
-    return code
 
 
-def acc_product(name: str, modulus: Modulus, *, accumulate: bool) -> Routine:
+def _acc_product(code: Routine, modulus: Modulus, *, accumulate: bool) -> None:
     n = modulus.limbs
-    code = Routine(name, f"[x0] {'+=' if accumulate else '='} [x1] * [x2] on {2 * n + 1} limbs", 3)
+    code.explain(methods.acc_product_in_registers(n))
     total, source, b = code.arguments
     a = code.load(source, n)
     code.release(source.base)
     window = code.load(total, n) if accumulate else []
     for i in range(n):
+        code.comment(f"add a*b[{i}], which settles t[{i}]")
         (word,) = code.load(b + i, 1)
         add_row(code, window, word, a)
         code.store(total + i, window[:1])
         code.release(word, window.pop(0))
     code.release(*a)
+    code.comment("the high half")
     if accumulate:
         linear.accumulate(code, ADD, window, total + n)
         window += code.load(total + 2 * n, 1)
         code.emit("adc", window[n], window[n], ZERO)
     code.store(total + n, window if accumulate else [*window, ZERO])
-    return code
 
 
-def acc_reduce(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[x0] = the signed sum [x1] / R mod p", 2)
+acc_mul = partial(_acc_product, accumulate=False)
+acc_muladd = partial(_acc_product, accumulate=True)
+
+
+def acc_reduce(code: Routine, modulus: Modulus) -> None:
     out, total = code.arguments
     n = modulus.limbs
     window = code.load(total, n)
-    code.release(*_Reduction(code, n, modulus.folds_in_sum).all_rows(window))
+    reduction = _Reduction(code, n, modulus.folds_in_sum)
+    code.release(*reduction.all_rows(window))
+    code.explain(methods.acc_reduce_in_registers(reduction.done))
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     linear.accumulate(code, ADD, window, total + n)
     window += code.load(total + 2 * n, 1)
@@ -107,7 +119,6 @@ def acc_reduce(name: str, modulus: Modulus) -> Routine:
     add_row(code, window, quotient, complement)
     code.release(*complement)
     linear.reduce_once(code, modulus, out, window[:n], excess(code, modulus, window[n], quotient))
-    return code
 
 
 def estimate_quotient(code: Routine, modulus: Modulus, limbs: Sequence[str]) -> str:
@@ -155,17 +166,19 @@ class _Reduction:
     """The rows that divide a window by R: some folding rows, then Montgomery rows."""
 
     def __init__(self, code: Routine, n: int, folds: int) -> None:
-        self._code, self._n, self._folds = code, n, max(folds, 0)
-        self._done = 0
+        self._code, self._n, self._folds = code, n, folds
+        self.done: list[Row] = []
         # The registers of 1/2^64 mod p while rows fold, and of p from then on.
         self.constant: list[str] = []
 
     def row(self, window: list[str]) -> None:
-        code, folding = self._code, self._done < self._folds
-        if self._done in (0, self._folds):
+        code, folding = self._code, len(self.done) < self._folds
+        kind = Row.FOLDING if folding else Row.MONTGOMERY
+        code.comment(f"a {kind}")
+        if kind not in self.done:
             code.release(*self.constant)
             self.constant = code.load(WORD_INVERSE if folding else P, self._n)
-        self._done += 1
+        self.done.append(kind)
         if folding:
             word = window.pop(0)
             if len(window) < self._n:

@@ -1,9 +1,11 @@
 """Additions and subtractions: the final conditional subtraction, and kernels made of carry chains."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from veluforge.backends.aarch64.routine import ADD, SUBTRACT, ZERO, Chain, P, Routine
 from veluforge.backends.aarch64.streams import columns, stream
+from veluforge.backends.assembly import methods
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.assembly.words import Words
 
@@ -62,38 +64,37 @@ def reduce_once(code: Routine, modulus: Modulus, out: Words, value: Element, top
         code.emit("csel", reduced, limb, reduced, "cc")
 
 
-def add(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[x0] = [x1] + [x2] mod p", 3)
+def add(code: Routine, modulus: Modulus) -> None:
     out, a, b = code.arguments
-    total = _combine(code, modulus, ADD, a, b, None)
+    code.comment("a + b")
+    total = _sum(code, modulus, a, b)
     code.release(a.base, b.base)
     reduce_once(code, modulus, out, total, overflow(code, modulus))
-    return code
 
 
-def sub(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[x0] = [x1] - [x2] mod p", 3)
+def sub(code: Routine, modulus: Modulus) -> None:
     _subtract(code, modulus, *code.arguments)
-    return code
 
 
-def addsub(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[x0], [x1] = [x2] + [x3], [x2] - [x3] mod p", 4)
+def addsub(code: Routine, modulus: Modulus) -> None:
     out, difference, a, b = code.arguments
-    code.comment("the sum waits, since it may overwrite an input")
-    total = _combine(code, modulus, ADD, a, b, None)
+    code.comment("a + b waits, since it may overwrite an input")
+    total = _sum(code, modulus, a, b)
     top = overflow(code, modulus)
     _subtract(code, modulus, difference, a, b)
+    code.comment("back to the sum")
     reduce_once(code, modulus, out, total, top)
-    return code
 
 
-def acc_combine(name: str, modulus: Modulus, chain: Chain) -> Routine:
+def _acc_combine(code: Routine, modulus: Modulus, chain: Chain) -> None:
     words = 2 * modulus.limbs + 1
-    code = Routine(name, f"[x0] = [x1] {'+' if chain == ADD else '-'} [x2] on {words} limbs, wrapping", 3)
+    code.explain(methods.acc_combination(words))
     out, left, right = code.arguments
     stream(code, chain, out, (left, words), (right, words))
-    return code
+
+
+acc_add = partial(_acc_combine, chain=ADD)
+acc_sub = partial(_acc_combine, chain=SUBTRACT)
 
 
 def _combine(code: Routine, modulus: Modulus, chain: Chain, a: Words, b: Words, out: Words | None) -> Element:
@@ -108,9 +109,17 @@ def _combine(code: Routine, modulus: Modulus, chain: Chain, a: Words, b: Words, 
     return result
 
 
+def _sum(code: Routine, modulus: Modulus, a: Words, b: Words) -> Element:
+    total = _combine(code, modulus, ADD, a, b, None)
+    code.explain(methods.addition(modulus, in_registers=isinstance(total, list)))
+    return total
+
+
 def _subtract(code: Routine, modulus: Modulus, out: Words, a: Words, b: Words) -> None:
     n = modulus.limbs
+    code.comment("a - b")
     difference = _combine(code, modulus, SUBTRACT, a, b, out)
+    code.explain(methods.subtraction(in_registers=isinstance(difference, list)))
     code.release(a.base, b.base)
     code.comment("add p if that borrowed")
     mask = borrow_mask(code)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from veluforge.backends.assembly.outline import cfi, cfi_saved
 from veluforge.backends.assembly.routine import BaseRoutine
 from veluforge.backends.assembly.words import Words
+from veluforge.emit.routines import Contract
 
 ZERO = "xzr"
 # The first instruction of a carry chain, and those that follow. A subtraction clears C if it borrows.
@@ -38,13 +39,14 @@ _LINK = "x30"
 class Routine(BaseRoutine):
     """Collects an AAPCS64 routine of pointer arguments. Only `emit` and `call` can change the flags."""
 
+    ARGUMENTS = tuple(f"x{i}" for i in range(8))
     # x18 belongs to the platform and x29 to the chain of frames.
     CALLER_SAVED = tuple(f"x{i}" for i in range(18))
     CALLEE_SAVED = (*(f"x{i}" for i in range(19, 29)), _LINK)
 
-    def __init__(self, name: str, contract: str, arguments: int, *, exported: bool = True) -> None:
-        super().__init__(name, contract, self.CALLER_SAVED[:arguments], exported=exported)
-        self.arguments = [Words(register) for register in self.CALLER_SAVED[:arguments]]
+    def __init__(self, name: str, contract: Contract, *, exported: bool = True) -> None:
+        super().__init__(name, contract, exported=exported)
+        self.arguments = [Words(register) for register in self.ARGUMENTS[: len(contract.arguments)]]
 
     def emit(self, mnemonic: str, *operands: str | int) -> None:
         self._body.append(_line(mnemonic, *operands))
@@ -128,7 +130,7 @@ class Routine(BaseRoutine):
         """Calls with pointer arguments, none of which may be based on an argument register."""
         if _LINK not in self._saved:
             self._saved.append(_LINK)
-        for register, argument in zip(self.CALLER_SAVED, arguments, strict=False):
+        for register, argument in zip(self.ARGUMENTS, arguments, strict=False):
             self.point(register, argument)
         self.emit("bl", name)
 

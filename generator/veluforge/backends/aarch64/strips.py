@@ -43,7 +43,6 @@ def sqr(code: Routine, size: int) -> None:
 
 
 def redc(code: Routine, size: int) -> None:
-    """Each strip finds its multipliers against the low limbs of p, then multiplies the rest of p by them."""
     out, source, factors = code.arguments
     work = code.reserve(2 * size)
     for start, width in strip_blocks(size):
@@ -51,6 +50,7 @@ def redc(code: Routine, size: int) -> None:
         strip = _Strip(code, size, width, source + start)
         strip.reducing_rows(factors + start)
         if size > width:
+            code.comment("the rest of p times those multipliers")
             block = code.load(factors + start, width)
             strip.rows(block, P + width, size - width, source + start + width, target)
         strip.finish(target + (size - width))
@@ -94,6 +94,7 @@ class _Strip:
     def reducing_rows(self, factors: Words) -> None:
         """Clears as many limbs as the window has, and stores the multipliers."""
         code, width = self._code, len(self._window)
+        code.comment("the multipliers, against the low limbs of p")
         p, (factor,) = code.load(P, width), code.load(MONTGOMERY_FACTOR, 1)
         for (place,) in self._repeat(width, factors):
             word = code.compute("mul", self._window[0], factor)

@@ -29,6 +29,7 @@ def assembly_of(plan: "Plan", prefix: str, karatsuba_limbs: int) -> str:
 
 class _Assembly(Backend):
     name, has_assembly = "asm", True
+    optional_routines = ("addsub",)
 
     def lack(self, cpu: Cpu, p: int) -> str | None:
         instructions = instruction_set_for(cpu.architecture)

@@ -7,9 +7,9 @@ half the latency but leaves the sum a limb longer, so the last row or two are al
 
 from dataclasses import dataclass
 
+from veluforge.emit.routines import ACCUMULATOR_BITS
 from veluforge.limbs import limb_count
 
-_MAX_PRODUCTS = 2**30
 _ESTIMATE_BITS = 48
 
 
@@ -37,7 +37,7 @@ class Modulus:
     @property
     def bias(self) -> int:
         """A multiple of p that makes any accumulator, once divided by R, non-negative."""
-        return -(-_MAX_PRODUCTS * self.p // self.radix) * self.p
+        return -(-(self.p << ACCUMULATOR_BITS) // self.radix) * self.p
 
     @property
     def estimate_shift(self) -> int:
@@ -64,15 +64,15 @@ class Modulus:
         """The folding rows in the reduction of an accumulator."""
         return self.limbs - 1 if self.has_spare_bit else 0
 
-    def constants(self) -> list[tuple[str, int, int]]:
-        """The name, value and number of limbs of each."""
-        n = self.limbs
+    def constants(self) -> list[tuple[str, str, int, int]]:
+        """The name, meaning, value and number of limbs of each."""
+        n, scale = self.limbs, 64 + self.estimate_shift
         return [
-            ("p", self.p, n),
-            ("r_minus_p", self.radix - self.p, n),
-            ("word_inverse", self.word_inverse, n),
-            ("bias", self.bias, n + 1),
-            ("montgomery_factor", pow(-self.p, -1, 2**128), 2),
-            ("reciprocal", (1 << 64 + self.estimate_shift) // self.p, 1),
-            ("zero", 0, 1),
+            ("p", "the modulus", self.p, n),
+            ("r_minus_p", "R - p", self.radix - self.p, n),
+            ("word_inverse", "1/2^64 mod p", self.word_inverse, n),
+            ("bias", "a multiple of p that is at least |t|/R", self.bias, n + 1),
+            ("montgomery_factor", "-1/p mod 2^128", pow(-self.p, -1, 2**128), 2),
+            ("reciprocal", f"floor(2^{scale} / p)", (1 << scale) // self.p, 1),
+            ("zero", "an operand for adding a carry", 0, 1),
         ]

@@ -1,9 +1,15 @@
 """The directives around routines and constants, for ELF and for Mach-O. The C preprocessor picks."""
 
+import re
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from veluforge.backends.assembly.hardening import PROPERTY_NOTE
 from veluforge.backends.assembly.modulus import Modulus
+from veluforge.emit.routines import Contract
+
+_COMMENT_WIDTH = 100
+_OPERATOR = re.compile(r" ([-+*<=]+|mod) ")
 
 _DIRECTIVES = """\
 #define HIDDEN(name) .private_extern name
@@ -30,14 +36,16 @@ _NO_EXECUTABLE_STACK = """\
 """
 
 
-def file_text(title: str, exported: Iterable[str], preamble: str, routines: Sequence[str], data: str) -> str:
+def file_text(
+    title: str, notation: str, exported: Iterable[str], preamble: str, routines: Sequence[str], data: str
+) -> str:
     """A whole .S file. `exported` names the routines that C calls, and `data` is from `table_text`.
 
     `preamble` includes the processor's macros from `hardening`.
     """
     return "\n".join(
         [
-            f"/* {title} */",
+            _block_comment(title, _wrapped(f"{notation} No branch or address depends on a value.")),
             "#ifdef __APPLE__",
             *(f"#define {name} _{name}" for name in exported),
             _DIRECTIVES,
@@ -51,8 +59,21 @@ def file_text(title: str, exported: Iterable[str], preamble: str, routines: Sequ
     )
 
 
-def routine_text(name: str, contract: str, instructions: Sequence[str], *, exported: bool) -> str:
-    lines = [f"/* {contract} */", "    .p2align 6"]
+def heading(name: str, contract: Contract, registers: Sequence[str], method: str) -> str:
+    """The comment above a routine. `registers` are those that hold arguments, in their order."""
+    passed = zip(contract.arguments, registers, strict=False)
+    entries = {
+        "Formula:": contract.formula,
+        "Ranges:": contract.ranges,
+        "Registers:": ", ".join(f"{argument} in {register}" for argument, register in passed),
+        "Method:": method,
+    }
+    lines = [line for label, text in entries.items() for line in _wrapped(text, f"{label:<11}")]
+    return _block_comment(f"{name}({', '.join(contract.arguments)})", lines)
+
+
+def routine_text(name: str, comment: str, instructions: Sequence[str], *, exported: bool) -> str:
+    lines = [comment, "    .p2align 6"]
     if exported:
         lines += [f"    .globl {name}", f"    HIDDEN({name})"]
     lines += [f"    FUNCTION({name})", f"{name}:", cfi("startproc")]
@@ -79,7 +100,20 @@ def table_text(name: str, lines: Sequence[str]) -> str:
 
 def constants_text(prefix: str, modulus: Modulus) -> str:
     lines = []
-    for name, value, count in modulus.constants():
-        lines.append(f".L{name}:")
+    for name, meaning, value, count in modulus.constants():
+        lines.append(f".L{name}: /* {meaning} */")
         lines += [f"    .quad 0x{value >> 64 * i & 2**64 - 1:016x}" for i in range(count)]
     return table_text(f"{prefix}_kernel_constants", lines)
+
+
+def _block_comment(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([f"/* {title}", " *", *(f" * {line}" for line in lines), " */"])
+
+
+def _wrapped(text: str, label: str = "") -> list[str]:
+    """No line ends inside a formula."""
+    joined, indent = _OPERATOR.sub(r"~\1~", text), " " * len(label)
+    lines = textwrap.wrap(
+        joined, _COMMENT_WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False
+    )
+    return [line.replace("~", " ") for line in lines]

@@ -1,14 +1,10 @@
-"""The plain-integer subroutines of large fields: which there are, and which method each size takes.
-
-With B = 2^(64K), for any limbs, and outputs apart from inputs:
-
-    PREFIX_part_mul_K(r, a, b)     r = a * b, 2K limbs
-    PREFIX_part_sqr_K(r, a)        r = a^2, 2K limbs
-    PREFIX_part_redc_K(r, t, m)    m, and r = (t + m * (p mod B)) / B, K limbs each; the division is exact
-"""
+"""The plain-integer subroutines of large fields: which there are, and which method each size takes."""
 
 from abc import ABC, abstractmethod
 from typing import Literal
+
+from veluforge.backends.assembly import methods
+from veluforge.emit.routines import Contract
 
 Kind = Literal["mul", "sqr", "redc"]
 
@@ -23,35 +19,56 @@ _SQUARING_DELAY = 1.5
 class PartSet(ABC):
     """Makes each part on first use. Products of `karatsuba_limbs` limbs and more are split."""
 
-    def __init__(self, prefix: str, karatsuba_limbs: int, arguments: tuple[str, str, str]) -> None:
+    def __init__(self, prefix: str, karatsuba_limbs: int) -> None:
         self._prefix = prefix
         self._threshold = max(karatsuba_limbs, 4)
-        self._arguments = [f"[{register}]" for register in arguments]
         self.texts: dict[str, str] = {}
 
     def mul(self, size: int) -> str:
-        r, a, b = self._arguments
-        return self._part("mul", size, f"{r} = {a} * {b}, as {size}-limb integers", size >= self._threshold)
+        ranges = f"a and b are any {size} limbs. r has {2 * size}, and overlaps neither."
+        return self._part("mul", size, ("r", "a", "b"), "r = a*b", ranges, split=size >= self._threshold)
 
     def sqr(self, size: int) -> str:
-        r, a, _ = self._arguments
+        ranges = f"a is any {size} limbs. r has {2 * size}, and does not overlap it."
         split = size >= _SQUARING_DELAY * self._threshold
-        return self._part("sqr", size, f"{r} = {a}^2, as a {size}-limb integer", split)
+        return self._part("sqr", size, ("r", "a"), "r = a*a", ranges, split=split)
 
     def redc(self, size: int) -> str:
-        r, t, m = self._arguments
-        contract = f"{m} = m, {r} = ({t} + m * (p mod B)) / B exactly, for B = 2^{64 * size}"
-        return self._part("redc", size, contract, size % 2 == 0 and size >= 2 * self._threshold)
+        formula = f"r = (t + m*(p mod B))/B for B = 2^{64 * size}, and m is set to make that exact"
+        ranges = f"t is any {size} limbs. r and m have as many, and no two overlap."
+        split = size % 2 == 0 and size >= 2 * self._threshold
+        return self._part("redc", size, ("r", "t", "m"), formula, ranges, split=split)
 
     @abstractmethod
-    def write(self, name: str, contract: str, kind: Kind, size: int, *, split: bool) -> str:
+    def write(self, name: str, contract: Contract, kind: Kind, size: int, *, split: bool) -> str:
         """The text of one part: over smaller parts if `split`, else in schoolbook strips."""
 
-    def _part(self, kind: Kind, size: int, contract: str, split: bool) -> str:
-        name = f"{self._prefix}_part_{kind}_{size}"
+    def _part(
+        self, kind: Kind, size: int, arguments: tuple[str, ...], formula: str, ranges: str, *, split: bool
+    ) -> str:
+        contract = Contract(f"{kind}_{size}", arguments, formula, ranges)
+        name = f"{self._prefix}_part_{contract.name}"
         if name not in self.texts:
             self.texts[name] = self.write(name, contract, kind, size, split=split)
         return name
+
+
+def part_method(kind: Kind, size: int, *, split: bool) -> str:
+    if split:
+        halves = f"on halves of {(size + 1) // 2} and {size // 2} limbs"
+        return {
+            "mul": f"Karatsuba, {halves}: a0*b1 + a1*b0 = a0*b0 + a1*b1 - (a0 - a1)*(b0 - b1).",
+            "sqr": f"Karatsuba, {halves}: 2*a0*a1 = a0^2 + a1^2 - (a0 - a1)^2.",
+            "redc": f"Twice: clear {size // 2} limbs against the low half of p mod B, "
+            "then add the multipliers times its high half.",
+        }[kind]
+    strips = methods.strips(strip_blocks(size), unrolled=size <= MOST_LIMBS_UNROLLED)
+    return {
+        "mul": f"Schoolbook, in {strips}. A row multiplies a strip of a by one limb of b.",
+        "sqr": f"Schoolbook, in {strips}. Each product of two different limbs is taken once, and doubled.",
+        "redc": f"Montgomery's reduction, in {strips}. Each strip finds its multipliers against the low "
+        "limbs of p, then multiplies the rest of p by them.",
+    }[kind]
 
 
 def strip_blocks(size: int, widest: int = _STRIP_WIDTH) -> list[tuple[int, int]]:

@@ -1,28 +1,36 @@
 """What a routine under construction has on any processor: a text, a pool of registers and a stack frame."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from typing import ClassVar
 
-from veluforge.backends.assembly.outline import routine_text
+from veluforge.backends.assembly.outline import heading, routine_text
+from veluforge.emit.routines import Contract
 
 
 class BaseRoutine(ABC):
+    ARGUMENTS: ClassVar[tuple[str, ...]]
     # The pool, in the order in which registers are taken.
     CALLER_SAVED: ClassVar[tuple[str, ...]]
     CALLEE_SAVED: ClassVar[tuple[str, ...]]
 
-    def __init__(self, name: str, contract: str, busy: Iterable[str], *, exported: bool) -> None:
+    def __init__(self, name: str, contract: Contract, *, exported: bool = True) -> None:
+        """The registers of the arguments start out taken."""
         self.name = name
+        self._method: list[str] = []
         self._contract = contract
         self._exported = exported
         self._pool = {*self.CALLER_SAVED, *self.CALLEE_SAVED}
-        self._free = self._pool - set(busy)
+        self._free = self._pool - set(self.ARGUMENTS[: len(contract.arguments)])
         self._saved: list[str] = []
         self._frame_words = 0
         self._body: list[str] = []
 
+    def explain(self, *sentences: str) -> None:
+        """Adds to the method in the heading."""
+        self._method += sentences
+
     def comment(self, text: str) -> None:
+        """Marks the start of a phase."""
         self._body.append(f"    /* {text} */")
 
     @property
@@ -47,7 +55,9 @@ class BaseRoutine(ABC):
         self._free |= self._pool & set(registers)
 
     def text(self) -> str:
-        return routine_text(self.name, self._contract, [*self._framed(), "    ret"], exported=self._exported)
+        assert self._method, f"{self.name} does not explain its method"
+        comment = heading(self.name, self._contract, self.ARGUMENTS, " ".join(self._method))
+        return routine_text(self.name, comment, [*self._framed(), "    ret"], exported=self._exported)
 
     @abstractmethod
     def _framed(self) -> list[str]:

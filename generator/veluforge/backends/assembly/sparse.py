@@ -22,9 +22,16 @@ class SparseModulus(Modulus):
     def high_limbs(self) -> int:
         return self.limbs - self.gap
 
-    def constants(self) -> list[tuple[str, int, int]]:
-        parts = [("p_high", self.high, max(self.high_limbs, 1)), ("p_low", abs(self.low), 1)]
-        return [*super().constants(), *parts]
+    @property
+    def shape(self) -> str:
+        return f"p = p_high * 2^{64 * self.gap} {'-' if self.low < 0 else '+'} p_low"
+
+    def constants(self) -> list[tuple[str, str, int, int]]:
+        return [
+            *super().constants(),
+            ("p_high", self.shape, self.high, max(self.high_limbs, 1)),
+            ("p_low", "one limb", abs(self.low), 1),
+        ]
 
 
 def sparse_form(p: int) -> SparseModulus | None:

@@ -7,6 +7,7 @@ from functools import partial
 
 from veluforge.backends.assembly import assembly_of
 from veluforge.emit.jinja import render
+from veluforge.emit.routines import supplied_routines
 from veluforge.limbs import limb_count
 from veluforge.measure.harness import Calls, compiled
 from veluforge.plan.planner import Plan
@@ -36,7 +37,9 @@ def kernel_mix(p: int, assembly: str) -> Calls:
     dll = compiled(
         {
             "kernels.S": assembly,
-            "kernels.h": render("core/kernels.h.j2", prefix=_PREFIX, limbs=limbs),
+            "kernels.h": render(
+                "core/kernels.h.j2", prefix=_PREFIX, limbs=limbs, field_routines=supplied_routines(())
+            ),
             "mix.c": render("measure/kernel_mix.c.j2", prefix=_PREFIX, limbs=limbs),
         }
     )

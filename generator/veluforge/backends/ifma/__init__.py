@@ -22,6 +22,7 @@ class _Model(Backend):
     """The schedules of `ifma` on a model of its instructions in plain C: slow, and meant for checks."""
 
     name, is_listed, scalar = "ifma-model", False, ASSEMBLY.name
+    optional_routines = PORTABLE.optional_routines
     # Beyond this, eight elements at a time outgrow a small stack, and gain little on the queue's lanes.
     most_limbs_for_keys_in_lanes = 16
 
@@ -64,6 +65,7 @@ class _Model(Backend):
 
 class _Ifma(_Model):
     name, is_listed, has_assembly, model = "ifma", True, True, _Model.name
+    optional_routines = ASSEMBLY.optional_routines
 
     def lack(self, cpu: Cpu, p: int) -> str | None:
         if cpu.triple:

@@ -4,8 +4,10 @@ The 2m columns of a product are summed in registers, a block of them at a time. 
 times all of the other. The rows that cross a block from side to side are alike, and become a loop.
 """
 
+from veluforge.backends.assembly.methods import counted
 from veluforge.backends.ifma.code import HIGH, LOW, Constants, VectorRoutine, Vectors, zmm
 from veluforge.backends.ifma.radix import DIGIT_BITS, D, Radix52, digits_of
+from veluforge.emit.routines import Contract
 
 _MOST_COLUMNS = 26
 _BLOCK_COLUMNS = 14
@@ -13,14 +15,55 @@ _SHORTEST_LOOP = 4
 _MULTIPLIER, _DIGIT, _QUOTIENT, _CARRY, _SPARE, _MASK = map(zmm, range(_MOST_COLUMNS, 32))
 _FIRST, _SECOND, _THIRD, _FOURTH = map(Vectors, ("rdi", "rsi", "rdx", "rcx"))
 
+_REDUCES = "+ q*p in each lane, for some 0 <= q < Q"
+_RESULT = "r is m words, all but the last of them digits"
+_MUL = Contract(
+    "mul",
+    ("r", "a", "b", "work"),
+    f"r*Q = a*b {_REDUCES}",
+    f"a and b are any m digits. {_RESULT}, and may be a or b. r < 2p if a*b <= Q*p.",
+)
+_SQR = Contract(
+    "sqr",
+    ("r", "a", "work"),
+    f"r*Q = a*a {_REDUCES}",
+    f"a is any m digits. {_RESULT}, and may be a. r < 2p if a*a <= Q*p.",
+)
+_ACC_MUL = Contract(
+    "acc_mul",
+    ("t", "a", "b"),
+    "t = a*b in each lane",
+    "a and b are any m digits. t is 2m columns below 2m*D.",
+)
+_ACC_MULADD = Contract(
+    "acc_muladd",
+    ("t", "a", "b"),
+    "t += a*b in each lane",
+    "a and b are any m digits. t is 2m columns below 2^63, and each grows by less than 2m*D.",
+)
+_ACC_REDUCE = Contract(
+    "acc_reduce",
+    ("r", "t", "work"),
+    f"r*Q = t {_REDUCES}",
+    f"t is 2m columns below 2^63, and is left as it is. {_RESULT}. r < 2p if t <= Q*p.",
+)
+CONTRACTS = (_MUL, _SQR, _ACC_MUL, _ACC_MULADD, _ACC_REDUCE)
+
 
 def routines(name: str, radix: Radix52, constants: Constants) -> list[VectorRoutine]:
+    def started(contract: Contract) -> VectorRoutine:
+        code, blocks = VectorRoutine(f"{name}_{contract.name}", contract), len(_spans(radix.digits))
+        code.explain(
+            f"The {2 * radix.digits} columns are summed in registers, in {counted(blocks, 'block')}."
+        )
+        return code
+
     return [
-        _mul(f"{name}_mul", radix, constants),
-        _sqr(f"{name}_sqr", radix, constants),
-        _acc_product(f"{name}_acc_mul", radix, accumulate=False),
-        _acc_product(f"{name}_acc_muladd", radix, accumulate=True),
-        _acc_reduce(f"{name}_acc_reduce", radix, constants),
+        _mul(started(_MUL), radix, constants),
+        _sqr(started(_SQR), radix, constants),
+        _acc_product(started(_ACC_MUL), radix, accumulate=False),
+        _acc_product(started(_ACC_MULADD), radix, accumulate=True),
+        _acc_reduce(started(_ACC_REDUCE), radix, constants),
     ]
 
 
@@ -85,6 +128,9 @@ class _Reduction:
 
     def __init__(self, code: VectorRoutine, radix: Radix52, constants: Constants, work: Vectors) -> None:
         self._code, self._work, self._digits = code, work, radix.digits
+        code.explain("Montgomery's reduction cancels the low columns one by one.")
+        if len(_spans(radix.digits)) > 1:
+            code.explain("The digits of q wait in work for the later blocks.")
         self._modulus = code.point("r10", constants.words("modulus", digits_of(radix.p, radix.digits)))
         self._factor = constants.words("montgomery_factor", [radix.montgomery_factor])
         code.load(_MASK, constants.words("digit_mask", [D - 1]), 0)
@@ -92,6 +138,8 @@ class _Reduction:
     def enter(self, block: _Block) -> None:
         """Adds what earlier blocks owe to this one."""
         first = block.columns.start
+        if first:
+            self._code.comment("add the earlier digits of q times p, and the carry")
         block.rows(self._work, self._modulus, range(min(first, self._digits)))
         if first:
             self._code.emit("vpaddq", block[first], block[first], _CARRY)
@@ -99,6 +147,7 @@ class _Reduction:
     def settle(self, block: _Block, column: int) -> None:
         """Cancels a finished low column, or stores a high one, and passes on its carry."""
         code, own = self._code, block[column]
+        code.comment(f"cancel column {column}" if column < self._digits else f"r[{column - self._digits}]")
         if column == 2 * self._digits - 1:
             code.emit("vmovdqu64", _FIRST[self._digits - 1], own)
             return
@@ -131,26 +180,28 @@ class _Reduction:
             self.settle(block, column)
 
 
-def _mul(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
-    code, m = VectorRoutine(name, "(r, a, b, work): r*Q = a*b + q*p in each lane"), radix.digits
-    reduction = _Reduction(code, radix, constants, _FOURTH)
+def _mul(code: VectorRoutine, radix: Radix52, constants: Constants) -> VectorRoutine:
+    m, reduction = radix.digits, _Reduction(code, radix, constants, _FOURTH)
+    code.explain("The product stays a row ahead, and fills the time that each digit of q takes.")
     for span in _spans(m):
         block = _Block(code, m, span, None)
         block.rows(_THIRD, _SECOND, range(min(span.start + 1, m)))
         reduction.enter(block)
         for column in span:
-            # The product stays a row ahead, and fills the time that each quotient takes.
+            if column + 1 < m:
+                code.comment(f"add a*b[{column + 1}]")
             block.rows(_THIRD, _SECOND, range(column + 1, min(column + 2, m)))
             reduction.settle(block, column)
     return code.finish()
 
 
-def _sqr(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
-    code, m = VectorRoutine(name, "(r, a, work): r*Q = a*a + q*p in each lane"), radix.digits
-    reduction = _Reduction(code, radix, constants, _THIRD)
+def _sqr(code: VectorRoutine, radix: Radix52, constants: Constants) -> VectorRoutine:
+    code.explain("Each product of two different digits is taken once, and doubled.")
+    m, reduction = radix.digits, _Reduction(code, radix, constants, _THIRD)
     for span in _spans(m):
         block = _Block(code, m, span, None)
         block.rows(_SECOND, _SECOND, range(m), above_diagonal=True)
+        code.comment("double them and add the squares of the digits")
         for column in span:
             code.emit("vpaddq", block[column], block[column], block[column])
             if column % 2 == 0 or column == span.start:
@@ -160,18 +211,18 @@ def _sqr(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
     return code.finish()
 
 
-def _acc_product(name: str, radix: Radix52, *, accumulate: bool) -> VectorRoutine:
-    code = VectorRoutine(name, f"(t, a, b): t {'+=' if accumulate else '='} a*b in each lane")
+def _acc_product(code: VectorRoutine, radix: Radix52, *, accumulate: bool) -> VectorRoutine:
+    code.explain("Schoolbook rows, with no carries and no reduction.")
     for span in _spans(radix.digits):
         block = _Block(code, radix.digits, span, _FIRST if accumulate else None)
         block.rows(_THIRD, _SECOND, range(radix.digits))
+        code.comment("store them")
         for column in span:
             code.emit("vmovdqu64", _FIRST[column], block[column])
     return code.finish()
 
 
-def _acc_reduce(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
-    code = VectorRoutine(name, "(r, t, work): r*Q = t + q*p in each lane")
+def _acc_reduce(code: VectorRoutine, radix: Radix52, constants: Constants) -> VectorRoutine:
     reduction = _Reduction(code, radix, constants, _THIRD)
     for span in _spans(radix.digits):
         reduction.whole(_Block(code, radix.digits, span, _SECOND))

@@ -14,7 +14,11 @@ def ifma_assembly(prefix: str, p: int) -> str:
     if radix.has_wide:
         routines += wide.routines(f"{prefix}_wide", radix, constants)
     return file_text(
-        f"The vector kernels of {prefix} for AVX-512F and IFMA. ifma_kernels.h has their contracts.",
+        f"The vector routines of {prefix} for AVX-512F and IFMA.",
+        f"D = 2^52, m = {radix.digits} and Q = D^m. Every argument points to 64-bit words, least significant "
+        "first, which weigh the powers of D. A digit is a word below D; a column may be larger. A lanes "
+        "routine works on eight numbers, with word i of lane k at index 8i + k, and a wide routine on one. "
+        "ifma_kernels.h gives the sizes of the arrays.",
         (routine.name for routine in routines),
         PREAMBLE,
         [routine.text() for routine in routines],

@@ -1,6 +1,7 @@
 """The files that the `ifma` back end, or its model in plain C, adds to a library."""
 
 from veluforge.backends.ifma import costs as ifma_costs
+from veluforge.backends.ifma import lanes, wide
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.backends.ifma.radix import DIGIT_BITS, LANES, D, Radix52, digits_of, vectors_for
 from veluforge.backends.ifma.transform import make_lane_transform
@@ -10,8 +11,6 @@ from veluforge.plan.planner import Plan
 from veluforge.registry.backends import FieldCode
 
 _MOST_LANE_PRODUCTS = 512
-_LANES_ROUTINES = ("mul", "sqr", "acc_mul", "acc_muladd", "acc_reduce")
-_WIDE_ROUTINES = ("acc_mul", "acc_sqr", "acc_reduce")
 
 
 def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
@@ -29,8 +28,8 @@ def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
     prime_count = ifma_costs.transform_prime_count(parameters.bits, nonresidue)
     values = shared | {
         "prefix": prefix,
-        "routines": [f"lanes_{name}" for name in _LANES_ROUTINES]
-        + [f"wide_{name}" for name in _WIDE_ROUTINES if radix.has_wide],
+        "routines": [f"lanes_{contract.name}" for contract in lanes.CONTRACTS]
+        + [f"wide_{contract.name}" for contract in wide.CONTRACTS if radix.has_wide],
         "reciprocal": 2 ** (p.bit_length() + DIGIT_BITS - 1) // p,
         "lane_products": min(q // (4 * p), _MOST_LANE_PRODUCTS),
         "limb_products": min(r // p, _MOST_LANE_PRODUCTS),

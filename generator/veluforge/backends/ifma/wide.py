@@ -7,8 +7,10 @@ which do not wait for one another as Montgomery's quotients do.
 
 from dataclasses import dataclass
 
+from veluforge.backends.assembly.methods import counted
 from veluforge.backends.ifma.code import HIGH, LOW, Constants, VectorRoutine, Vectors, zmm
 from veluforge.backends.ifma.radix import DIGIT_BITS, LANES, Radix52, digits_of, vectors_for
+from veluforge.emit.routines import Contract
 
 _SUM_REGISTERS = 27
 # Independent sums that keep the multipliers busy.
@@ -18,12 +20,25 @@ _DIGIT, _CARRY = _EVEN, _ODD
 _ONES = 2**64 - 1
 _RESULT, _FACTOR = Vectors("rdi"), Vectors("rsi")
 
+_COLUMNS = "followed by zeros. t is 2m columns below 2m*D, followed by zeros."
+_ACC_MUL = Contract("acc_mul", ("t", "a", "b"), "t = a*b", f"a and b are any m digits, {_COLUMNS}")
+_ACC_SQR = Contract("acc_sqr", ("t", "a"), "t = a*a", f"a is any m digits, {_COLUMNS}")
+_ACC_REDUCE = Contract(
+    "acc_reduce",
+    ("r", "t"),
+    "r*Q = t mod p",
+    "t is any 2m + 1 columns below 2^63, and is left as it is. "
+    "r < 2p, in m columns below 2^63 + 2^62, followed by zeros.",
+)
+CONTRACTS = (_ACC_MUL, _ACC_SQR, _ACC_REDUCE)
+
 
 def routines(name: str, radix: Radix52, constants: Constants) -> list[VectorRoutine]:
+    mul, sqr, reduce = (VectorRoutine(f"{name}_{c.name}", c) for c in CONTRACTS)
     return [
-        _product(f"{name}_acc_mul", radix.digits, constants, squaring=False),
-        _product(f"{name}_acc_sqr", radix.digits, constants, squaring=True),
-        _reduce(f"{name}_acc_reduce", radix, constants),
+        _product(mul, radix.digits, constants, squaring=False),
+        _product(sqr, radix.digits, constants, squaring=True),
+        _reduce(reduce, radix, constants),
     ]
 
 
@@ -80,17 +95,24 @@ class _Sums:
         return registers[0]
 
 
-def _product(name: str, m: int, constants: Constants, *, squaring: bool) -> VectorRoutine:
-    code = VectorRoutine(name, "(t, a): t = a*a" if squaring else "(t, a, b): t = a*b")
+def _product(code: VectorRoutine, m: int, constants: Constants, *, squaring: bool) -> VectorRoutine:
     digits = Vectors("rsi" if squaring else "rdx", broadcast=True)
     schedule = {offset: _terms(m, offset, squaring=squaring) for offset in range(1 - LANES, m)}
     last_use = dict.fromkeys(range(vectors_for(2 * m + 1)), m - 1)
     last_use |= {term.vector: offset for offset, terms in schedule.items() for term in terms}
     first_use = {term.vector: offset for offset, terms in reversed(schedule.items()) for term in terms}
     live = max(sum(first <= offset <= last_use[k] for k, first in first_use.items()) for offset in schedule)
-    sums = _Sums(code, min(-(-_CHAINS * LANES * (1 + 2 * squaring) // m), _SUM_REGISTERS // live, 4))
+    copies = min(-(-_CHAINS * LANES * (1 + 2 * squaring) // m), _SUM_REGISTERS // live, 4)
+    sums = _Sums(code, copies)
+    code.explain(
+        f"A window of eight digits slides along a, and meets single digits of {'a' if squaring else 'b'}.",
+        f"Each vector of t is summed in {counted(copies, 'register')}{' at most' * (copies > 1)}.",
+    )
+    if squaring:
+        code.explain("Each product of two different digits is taken once, and doubled.")
     code.zero(_ZERO)
     for offset, terms in schedule.items():
+        code.comment(f"the window from digit {offset}")
         window = _window(code, m, offset)
         for term in terms:
             source = window
@@ -99,6 +121,7 @@ def _product(name: str, m: int, constants: Constants, *, squaring: bool) -> Vect
                 code.emit("vpandq", source, window, _lane_mask(constants, term.first_lane, LANES))
             code.emit(term.operation, sums.next_for(term.vector), source, digits[term.digit])
         for k in (k for k, last in last_use.items() if last == offset):
+            code.comment(f"finish vector {k} of t")
             total = sums.close(k)
             if squaring and LANES * k < 2 * m:
                 _double_and_add_diagonal(code, constants, total, k)
@@ -128,13 +151,18 @@ def _double_and_add_diagonal(code: VectorRoutine, constants: Constants, total: s
         code.emit(operation, total, _SPARE, _WINDOW)
 
 
-def _reduce(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
-    code, m = VectorRoutine(name, "(r, t): r*Q = t mod p, r < 2p"), radix.digits
+def _reduce(code: VectorRoutine, radix: Radix52, constants: Constants) -> VectorRoutine:
+    m, kept = radix.digits, radix.kept_columns
     total, width = [zmm(v) for v in range(vectors_for(m + 1))], vectors_for(m)
     for register in (_ZERO, *total):
         code.zero(register)
     rows = [radix.fold_row(position) for position in radix.folded_digits]
     passes = -(-width // (_SUM_REGISTERS - len(total)))
+    code.explain(
+        f"Columns {kept[0]} to {kept[-1]} stay in place. The others are carried into digits, and digit i",
+        f"multiplies the constant row D^(i + 2)/Q mod p, in {counted(passes, 'sweep')} over the digits.",
+        "Two Montgomery steps divide the sum by D^2.",
+    )
     for k in range(passes):
         part = range(width * k // passes, width * (k + 1) // passes)
         words = [word for row in rows for word in row[LANES * part.start : LANES * part.stop]]
@@ -142,6 +170,7 @@ def _reduce(name: str, radix: Radix52, constants: Constants) -> VectorRoutine:
     _add_kept_columns(code, radix, constants, total)
     for _ in range(2):
         _montgomery_step(code, radix, constants, total)
+    code.comment("store r")
     for v in range(width):
         code.emit("vmovdqu64", _RESULT[v], total[v])
     return code.finish()

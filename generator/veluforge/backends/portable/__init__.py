@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class _Portable(Backend):
     name = "portable"
+    optional_routines = ("addsub",)
 
     def is_automatic(self, cpu: Cpu) -> bool:
         return True

@@ -2,12 +2,11 @@
 
 from veluforge.backends.assembly.sparse import SparseModulus, sparse_form
 from veluforge.emit.jinja import render
+from veluforge.emit.routines import ACCUMULATOR_BITS
 from veluforge.limbs import limb_count
 
 # Straight-line code grows with the square of the size; past this gcc takes seconds over it.
 _MOST_UNROLLED_LIMBS = 16
-# An accumulator holds at most 2^30 products.
-_ACCUMULATOR_BITS = 30
 
 
 def sparse_modulus(p: int) -> SparseModulus | None:
@@ -21,7 +20,7 @@ def portable_kernels(prefix: str, p: int) -> str:
     limbs = limb_count(p)
     # The quotient step sees s <= (2^31 + 1) p. With this shift s >> shift is below 2^63, so truncating the
     # reciprocal costs less than 1/2, and truncating s less than 2^-30: the estimate is at most one short.
-    shift = max(0, p.bit_length() - _ACCUMULATOR_BITS - 1)
+    shift = max(0, p.bit_length() - ACCUMULATOR_BITS - 1)
     return render(
         "backends/portable/kernels_portable.c.j2",
         prefix=prefix,
@@ -30,7 +29,7 @@ def portable_kernels(prefix: str, p: int) -> str:
         sparse=sparse_modulus(p),
         unrolled=limbs <= _MOST_UNROLLED_LIMBS,
         negated_inverse=-pow(p, -1, 1 << 64) % (1 << 64),
-        offset=p << _ACCUMULATOR_BITS,
+        offset=p << ACCUMULATOR_BITS,
         shift=shift,
         shift_limbs=shift // 64,
         shift_bits=shift % 64,

@@ -1,5 +1,8 @@
 """Products and reductions for primes too large for the registers, as calls to the parts."""
 
+from functools import partial
+
+from veluforge.backends.assembly import methods
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.x86.in_registers import estimate_quotient, excess
 from veluforge.backends.x86.linear import ADD, carry_word, reduce_once, stream
@@ -8,39 +11,47 @@ from veluforge.backends.x86.parts import Parts, keep_pointers
 from veluforge.backends.x86.routine import Limbs, Routine
 
 
-def montgomery_product(name: str, modulus: Modulus, parts: Parts, *, squaring: bool) -> Routine:
-    code = Routine(name, f"[rdi] = [rsi]{'^2' if squaring else ' * [rdx]'} / R mod p")
+def _montgomery_product(code: Routine, modulus: Modulus, parts: Parts, *, squaring: bool) -> None:
     n = modulus.limbs
-    (out,) = keep_pointers(code, "rdi")
-    product = code.reserve(2 * n)
-    code.call(parts.sqr(n) if squaring else parts.mul(n), product)
+    (out,) = _kept(code, "rdi")
+    product, multiply = code.reserve(2 * n), parts.sqr(n) if squaring else parts.mul(n)
+    code.explain(methods.product_in_memory(multiply, parts.redc(n)))
+    code.comment("the whole product")
+    code.call(multiply, product)
     value = _divide_low_half(code, parts, product, n)
     if modulus.has_spare_bit:
         _add_and_reduce(code, out, value, product + n, n)
     else:
+        code.comment("add the high half")
         stream(code, ADD, value, value.first(n), (product + n).first(n))
         reduce_once(code, out, value.first(n), carry_word(code))
-    return code
 
 
-def acc_product(name: str, modulus: Modulus, parts: Parts, *, accumulate: bool) -> Routine:
+def _acc_product(code: Routine, modulus: Modulus, parts: Parts, *, accumulate: bool) -> None:
     n = modulus.limbs
-    code = Routine(name, f"[rdi] {'+=' if accumulate else '='} [rsi] * [rdx] on {2 * n + 1} limbs")
-    (total,) = keep_pointers(code, "rdi")
+    code.explain(methods.acc_product_in_memory(parts.mul(n)))
+    (total,) = _kept(code, "rdi")
+    code.comment("the whole product")
     if accumulate:
         product = code.reserve(2 * n)
         code.call(parts.mul(n), product)
+        code.comment("add it to t")
         stream(code, ADD, total, total.first(2 * n + 1), product.first(2 * n))
     else:
         code.call(parts.mul(n))
         code.emit("mov", f"QWORD PTR {total[2 * n]}", 0)
-    return code
 
 
-def acc_reduce(name: str, modulus: Modulus, parts: Parts) -> Routine:
-    code = Routine(name, "[rdi] = the signed sum [rsi] / R mod p")
+mul = partial(_montgomery_product, squaring=False)
+sqr = partial(_montgomery_product, squaring=True)
+acc_mul = partial(_acc_product, accumulate=False)
+acc_muladd = partial(_acc_product, accumulate=True)
+
+
+def acc_reduce(code: Routine, modulus: Modulus, parts: Parts) -> None:
     n = modulus.limbs
-    out, total = keep_pointers(code, "rdi", "rsi")
+    code.explain(methods.acc_reduce_in_memory(parts.redc(n)))
+    out, total = _kept(code, "rdi", "rsi")
     value = _divide_low_half(code, parts, total, n)
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     top, low, highs = code.take(), code.take(), (code.take(), code.take())
@@ -61,7 +72,12 @@ def acc_reduce(name: str, modulus: Modulus, parts: Parts) -> Routine:
     code.emit("adox", top, highs[1 - n % 2])
     code.emit("adcx", top, ZERO)
     reduce_once(code, out, value.first(n), excess(code, modulus, top))
-    return code
+
+
+def _kept(code: Routine, *arguments: str) -> list[Limbs]:
+    """The other arguments go straight on to a part, so their registers are free after it."""
+    code.release(*code.ARGUMENTS)
+    return keep_pointers(code, *arguments)
 
 
 def _add_and_reduce(code: Routine, out: Limbs, value: Limbs, addend: Limbs, n: int) -> None:
@@ -82,6 +98,7 @@ def _add_and_reduce(code: Routine, out: Limbs, value: Limbs, addend: Limbs, n: i
 
 
 def _divide_low_half(code: Routine, parts: Parts, product: Limbs, n: int) -> Limbs:
+    code.comment("divide the low half by R modulo p")
     value = code.reserve(n)
     code.call(parts.redc(n), value, product, code.reserve(n))
     return value

@@ -1,7 +1,10 @@
 """Products and reductions for primes whose running sum fits in the registers. Fully unrolled."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from veluforge.backends.assembly import methods
+from veluforge.backends.assembly.methods import Row
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.assembly.sparse import SparseModulus
 from veluforge.backends.x86.linear import ADD, SUBTRACT, Chain, carry_word, reduce_once
@@ -28,9 +31,7 @@ def fits(modulus: Modulus) -> bool:
     return modulus.limbs + (not modulus.has_spare_bit) <= 9
 
 
-def mul(name: str, modulus: Modulus) -> Routine:
-    """Each round adds one row of the product and divides by 2^64."""
-    code = Routine(name, "[rdi] = [rsi] * [rdx] / R mod p", busy=("rdi", "rsi"))
+def mul(code: Routine, modulus: Modulus) -> None:
     n = modulus.limbs
     a, b = Limbs("rsi"), Limbs(code.hold("rdx"))
     spilled = code.reserve(1)[0] if n + (not modulus.has_spare_bit) >= 8 else None
@@ -38,23 +39,23 @@ def mul(name: str, modulus: Modulus) -> Routine:
         code.emit("mov", spilled, "rdi")
         code.release("rdi")
     window: list[str] = []
+    rows = []
     for i in range(n):
-        code.comment(f"round {i}")
+        code.comment(f"round {i}: add a*b[{i}]")
         code.emit("mov", "rdx", b[i])
         if i and not modulus.has_spare_bit:
             window.append(_zero_register(code))
         add_row(code, window, a.first(n))
         if not i and not modulus.has_spare_bit:
             window.append(_zero_register(code))
-        _divide_by_word(code, window, modulus, folding=i < modulus.folds_in_product)
+        rows.append(_divide_by_word(code, window, modulus, folding=i < modulus.folds_in_product))
+    code.explain(methods.mul_in_registers(rows))
     code.release(a.base, b.base)
     out = Limbs(code.hold(spilled) if spilled else "rdi")
     reduce_once(code, out, window[:n], None if modulus.has_spare_bit else window[n])
-    return code
 
 
-def sqr(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[rdi] = [rsi]^2 / R mod p", busy=("rdi", "rsi"))
+def sqr(code: Routine, modulus: Modulus) -> None:
     n = modulus.limbs
     a, square = Limbs("rsi"), code.reserve(2 * n)
     code.comment("the products of two different limbs, each once")
@@ -67,38 +68,41 @@ def sqr(name: str, modulus: Modulus) -> Routine:
         del window[:2]
     window = double_and_add_squares(code, square, a, n, keep=n)
     code.release("rsi")
-    _reduce_rows(code, window, modulus, modulus.folds_in_square)
+    code.explain(methods.sqr_in_registers(_reduce_rows(code, window, modulus, modulus.folds_in_square)))
+    code.comment("add the high half")
     for i, limb in enumerate(window):
         code.emit(ADD[i > 0], limb, square[n + i])
     reduce_once(code, Limbs("rdi"), window, None if modulus.has_spare_bit else carry_word(code))
-    return code
 
 
-def acc_product(name: str, modulus: Modulus, *, accumulate: bool) -> Routine:
+def _acc_product(code: Routine, modulus: Modulus, *, accumulate: bool) -> None:
     n = modulus.limbs
-    contract = f"[rdi] {'+=' if accumulate else '='} [rsi] * [rdx] on {2 * n + 1} limbs"
-    code = Routine(name, contract, busy=("rdi", "rsi"))
+    code.explain(methods.acc_product_in_registers(n))
     total, a, b = Limbs("rdi"), Limbs("rsi"), Limbs(code.hold("rdx"))
     window = [code.hold(limb) for limb in total.first(n)] if accumulate else []
     for i in range(n):
+        code.comment(f"add a*b[{i}], which settles t[{i}]")
         code.emit("mov", "rdx", b[i])
         add_row(code, window, a.first(n))
         code.emit("mov", total[i], window[0])
         code.release(window.pop(0))
+    code.comment("the high half")
     for i, limb in enumerate(window):
         if accumulate:
             code.emit(ADD[i > 0], limb, total[n + i])
         code.emit("mov", total[n + i], limb)
     code.emit("adc" if accumulate else "mov", f"QWORD PTR {total[2 * n]}", 0)
-    return code
 
 
-def acc_reduce(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[rdi] = the signed sum [rsi] / R mod p", busy=("rdi", "rsi"))
+acc_mul = partial(_acc_product, accumulate=False)
+acc_muladd = partial(_acc_product, accumulate=True)
+
+
+def acc_reduce(code: Routine, modulus: Modulus) -> None:
     n = modulus.limbs
     total = Limbs("rsi")
     window = [code.hold(limb) for limb in total.first(n)]
-    _reduce_rows(code, window, modulus, modulus.folds_in_sum)
+    code.explain(methods.acc_reduce_in_registers(_reduce_rows(code, window, modulus, modulus.folds_in_sum)))
     code.comment("add the high half, and a multiple of p that makes the sum non-negative")
     window.append(_zero_register(code))
     for i, limb in enumerate(window):
@@ -108,7 +112,6 @@ def acc_reduce(name: str, modulus: Modulus) -> Routine:
     estimate_quotient(code, modulus, window)
     add_row(code, window, R_MINUS_P.first(n))
     reduce_once(code, Limbs("rdi"), window[:n], excess(code, modulus, window[n]))
-    return code
 
 
 def add_row(code: Routine, window: list[str], operand: Sequence[str]) -> None:
@@ -262,19 +265,22 @@ def _combine_product(code: Routine, window: list[str], factor: str, chain: Chain
     code.release(low)
 
 
-def _divide_by_word(code: Routine, window: list[str], modulus: Modulus, *, folding: bool) -> None:
-    if not isinstance(modulus, SparseModulus):
-        (_folding_row if folding else _montgomery_row)(code, window, modulus.limbs)
-    elif folding and modulus.low != -1 and modulus.limbs <= _MOST_LIMBS_BOUND_BY_LATENCY:
-        _folding_row(code, window, modulus.limbs)
-    else:
+def _divide_by_word(code: Routine, window: list[str], modulus: Modulus, *, folding: bool) -> Row:
+    if isinstance(modulus, SparseModulus) and not (
+        folding and modulus.low != -1 and modulus.limbs <= _MOST_LIMBS_BOUND_BY_LATENCY
+    ):
+        code.comment(f"a {Row.SPARSE}, for {modulus.shape}")
         _sparse_row(code, window, modulus)
+        return Row.SPARSE
+    row, write = (Row.FOLDING, _folding_row) if folding else (Row.MONTGOMERY, _montgomery_row)
+    code.comment(f"a {row}")
+    write(code, window, modulus.limbs)
+    return row
 
 
-def _reduce_rows(code: Routine, window: list[str], modulus: Modulus, folds: int) -> None:
+def _reduce_rows(code: Routine, window: list[str], modulus: Modulus, folds: int) -> list[Row]:
     code.comment("divide the low half by R modulo p")
-    for i in range(modulus.limbs):
-        _divide_by_word(code, window, modulus, folding=i < folds)
+    return [_divide_by_word(code, window, modulus, folding=i < folds) for i in range(modulus.limbs)]
 
 
 def _zero_register(code: Routine) -> str:

@@ -1,7 +1,9 @@
 """Additions and subtractions: carry chains, the final conditional subtraction, and kernels made of them."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from veluforge.backends.assembly import methods
 from veluforge.backends.assembly.modulus import Modulus
 from veluforge.backends.x86.modulus import P
 from veluforge.backends.x86.routine import Limbs, Routine, is_memory, low_half
@@ -56,39 +58,39 @@ def reduce_once(code: Routine, out: Limbs, value: Sequence[str], top: str | None
         code.emit("mov", out[i], limb)
 
 
-def add(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[rdi] = [rsi] + [rdx] mod p", busy=("rdi", "rsi"))
+def add(code: Routine, modulus: Modulus) -> None:
+    code.explain(methods.addition(modulus, in_registers=modulus.limbs <= _MOST_LIMBS_IN_REGISTERS))
+    code.comment("a + b")
     total = _combine(code, modulus, ADD, Limbs("rsi"), Limbs("rdx"), None)
     reduce_once(code, Limbs("rdi"), total, None if modulus.has_spare_bit else carry_word(code))
-    return code
 
 
-def sub(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[rdi] = [rsi] - [rdx] mod p", busy=("rdi", "rsi"))
+def sub(code: Routine, modulus: Modulus) -> None:
     _subtract(code, modulus, Limbs("rdi"), Limbs("rsi"), Limbs("rdx"))
-    return code
 
 
-def addsub(name: str, modulus: Modulus) -> Routine:
-    code = Routine(name, "[rdi], [rsi] = [rdx] + [rcx], [rdx] - [rcx] mod p", busy=("rdi", "rsi", "rcx"))
+def addsub(code: Routine, modulus: Modulus) -> None:
     n = modulus.limbs
-    code.comment("the sum waits in the frame, since the difference may overwrite an input")
+    code.explain(methods.addition(modulus, in_registers=False))
+    code.comment("a + b waits in the frame, since it may overwrite an input")
     total = code.reserve(n)
     stream(code, ADD, total, Limbs("rdx").first(n), Limbs("rcx").first(n))
     top = None if modulus.has_spare_bit else carry_word(code)
     _subtract(code, modulus, Limbs("rsi"), Limbs("rdx"), Limbs("rcx"))
     code.release("rsi", "rcx")
+    code.comment("back to the sum")
     value = total.first(n)
     reduce_once(code, Limbs("rdi"), value if n > _MOST_LIMBS_IN_REGISTERS else [*map(code.hold, value)], top)
-    return code
 
 
-def acc_combine(name: str, modulus: Modulus, chain: Chain) -> Routine:
+def _acc_combine(code: Routine, modulus: Modulus, chain: Chain) -> None:
     words = 2 * modulus.limbs + 1
-    sign = "+" if chain == ADD else "-"
-    code = Routine(name, f"[rdi] = [rsi] {sign} [rdx] on {words} limbs, wrapping", busy=("rdi", "rsi"))
+    code.explain(methods.acc_combination(words))
     stream(code, chain, Limbs("rdi"), Limbs("rsi").first(words), Limbs("rdx").first(words))
-    return code
+
+
+acc_add = partial(_acc_combine, chain=ADD)
+acc_sub = partial(_acc_combine, chain=SUBTRACT)
 
 
 def _combine(
@@ -110,6 +112,8 @@ def _combine(
 
 
 def _subtract(code: Routine, modulus: Modulus, out: Limbs, a: Limbs, b: Limbs) -> None:
+    code.explain(methods.subtraction(in_registers=modulus.limbs <= _MOST_LIMBS_IN_REGISTERS))
+    code.comment("a - b")
     difference = _combine(code, modulus, SUBTRACT, a, b, out)
     code.comment("add p if that borrowed; adcx leaves ZF alone")
     code.emit("sbb", "rdx", "rdx")

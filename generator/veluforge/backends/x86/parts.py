@@ -1,24 +1,27 @@
 """The plain-integer subroutines of large fields: schoolbook strips, or Karatsuba over smaller parts."""
 
 from veluforge.backends.assembly.modulus import Modulus
-from veluforge.backends.assembly.parts import Kind, PartSet
+from veluforge.backends.assembly.parts import Kind, PartSet, part_method
 from veluforge.backends.assembly.sparse import SparseModulus
 from veluforge.backends.x86 import sparse_strips, strips
 from veluforge.backends.x86.linear import ADD, SUBTRACT, carry_word, stream
 from veluforge.backends.x86.modulus import ZERO, P
 from veluforge.backends.x86.routine import Limbs, Routine
+from veluforge.emit.routines import Contract
 
 
 class Parts(PartSet):
     def __init__(self, prefix: str, modulus: Modulus, karatsuba_limbs: int) -> None:
-        super().__init__(prefix, karatsuba_limbs, ("rdi", "rsi", "rdx"))
+        super().__init__(prefix, karatsuba_limbs)
         self._sparse = modulus if isinstance(modulus, SparseModulus) else None
 
-    def write(self, name: str, contract: str, kind: Kind, size: int, *, split: bool) -> str:
-        code = Routine(name, contract, busy=("rdi", "rsi"), exported=False)
+    def write(self, name: str, contract: Contract, kind: Kind, size: int, *, split: bool) -> str:
+        code = Routine(name, contract, exported=False)
         if kind == "redc" and self._sparse and not (split and self._splitting_pays(size, self._sparse.gap)):
             sparse_strips.redc(code, size, self._sparse)
-        elif split:
+            return code.text()
+        code.explain(part_method(kind, size, split=split))
+        if split:
             {"mul": self._split_mul, "sqr": self._split_sqr, "redc": self._split_redc}[kind](code, size)
         else:
             {"mul": strips.mul, "sqr": strips.sqr, "redc": strips.redc}[kind](code, size)
@@ -34,7 +37,6 @@ class Parts(PartSet):
         return size * size if size < self._threshold else 3 * self._products((size + 1) // 2) + 6 * size
 
     def _split_mul(self, code: Routine, size: int) -> None:
-        """a0·b1 + a1·b0 = a0·b0 + a1·b1 − (a0 − a1)(b0 − b1)"""
         out, a, b = keep_pointers(code, "rdi", "rsi", "rdx")
         half, rest = (size + 1) // 2, size // 2
         gap_a, gap_b, middle = code.reserve(half), code.reserve(half), code.reserve(2 * half)
@@ -44,10 +46,12 @@ class Parts(PartSet):
         code.comment("the mask is set if the product of the distances is to be subtracted")
         code.emit("xor", mask, "rdx")
         code.emit("xor", mask, -1)
+        code.comment("three products: of the low halves, the distances and the high halves")
         code.call(self.mul(half), out, a, b)
         code.call(self.mul(half), middle, gap_a, gap_b)
         _complement(code, middle, 2 * half, mask)
         code.call(self.mul(rest), out + 2 * half, a + half, b + half)
+        code.comment("the middle term")
         word = code.hold(mask)
         code.emit("add", word, word)
         for i in range(2 * half):
@@ -64,9 +68,11 @@ class Parts(PartSet):
         half, rest = (size + 1) // 2, size // 2
         gap, gap_squared, middle = code.reserve(half), code.reserve(2 * half), code.reserve(2 * half)
         _distance(code, gap, a, size, "rdx")
+        code.comment("three squares: of the low half, the distance and the high half")
         code.call(self.sqr(half), out, a)
         code.call(self.sqr(half), gap_squared, gap)
         code.call(self.sqr(rest), out + 2 * half, a + half)
+        code.comment("the middle term")
         stream(code, ADD, middle, out.first(2 * half), (out + 2 * half).first(2 * rest))
         top = carry_word(code)
         stream(code, SUBTRACT, middle, middle.first(2 * half), gap_squared.first(2 * half))
@@ -74,12 +80,13 @@ class Parts(PartSet):
         _add_middle(code, out, size, [*middle.first(2 * half), top])
 
     def _split_redc(self, code: Routine, size: int) -> None:
-        """Twice: clear half of the limbs against the low half of p, then add m times its high half."""
         out, value, factors = keep_pointers(code, "rdi", "rsi", "rdx")
         half = size // 2
         carried, product, halfway = code.reserve(half), code.reserve(size), code.reserve(size)
         for source, target, m in ((value, halfway, factors), (halfway, out, factors + half)):
+            code.comment(f"clear {half} limbs")
             code.call(self.redc(half), carried, source, m)
+            code.comment("add their multipliers times the high half, and the rest of the input")
             code.call(self.mul(half), product, m, P + half)
             word = code.take()
             code.clear(word)
@@ -112,5 +119,6 @@ def _complement(code: Routine, value: Limbs, count: int, mask: str) -> None:
 
 
 def _add_middle(code: Routine, out: Limbs, size: int, middle: list[str]) -> None:
+    code.comment("add the middle term in its place")
     half = (size + 1) // 2
     stream(code, ADD, out + half, (out + half).first(2 * size - half), middle)

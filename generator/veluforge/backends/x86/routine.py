@@ -6,6 +6,7 @@ from veluforge.backends.assembly.hardening import X86_MACROS
 from veluforge.backends.assembly.outline import cfi, cfi_saved
 from veluforge.backends.assembly.routine import BaseRoutine
 from veluforge.backends.assembly.words import Words
+from veluforge.emit.routines import Contract
 
 PREAMBLE = f"{X86_MACROS}\n    .intel_syntax noprefix"
 
@@ -27,11 +28,12 @@ class Limbs(Words):
 class Routine(BaseRoutine):
     """Collects a System V routine. rdx belongs to mulx and is never in the pool."""
 
+    ARGUMENTS = ("rdi", "rsi", "rdx", "rcx")
     CALLER_SAVED = ("rax", "rcx", "rsi", "rdi", "r8", "r9", "r10", "r11")
     CALLEE_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
 
-    def __init__(self, name: str, contract: str, *, busy: Sequence[str] = (), exported: bool = True) -> None:
-        super().__init__(name, contract, busy, exported=exported)
+    def __init__(self, name: str, contract: Contract, *, exported: bool = True) -> None:
+        super().__init__(name, contract, exported=exported)
         self._calls = False
         self._labels = 0
 
@@ -67,7 +69,7 @@ class Routine(BaseRoutine):
     def call(self, name: str, *arguments: Limbs) -> None:
         """Calls with pointer arguments, none of which may be based on an argument register."""
         self._calls = True
-        for register, argument in zip(("rdi", "rsi", "rdx"), arguments, strict=False):
+        for register, argument in zip(self.ARGUMENTS, arguments, strict=False):
             self.emit("lea", register, argument[0])
         self.emit("call", name)
 

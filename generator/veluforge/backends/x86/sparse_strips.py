@@ -4,6 +4,7 @@ A multiplier reaches the sum again only `gap` limbs further up, so a strip no wi
 multipliers at once and multiplies them by `high` alone. What `low` adds or takes stays in one pending word.
 """
 
+from veluforge.backends.assembly import methods
 from veluforge.backends.assembly.parts import MOST_LIMBS_UNROLLED, strip_blocks
 from veluforge.backends.assembly.sparse import SparseModulus
 from veluforge.backends.x86.linear import ADD, SUBTRACT, Chain, carry_word, stream
@@ -15,9 +16,18 @@ from veluforge.backends.x86.strips import Strip
 def redc(code: Routine, size: int, modulus: SparseModulus) -> None:
     """The low half of the sum turns into the multipliers in place, and the high half is the result."""
     out, factors = Limbs("rdi"), Limbs(code.hold("rdx"))
+    code.comment("t turns into the multipliers in place")
     _copy(code, factors, Limbs("rsi").first(size))
     rows = size - modulus.gap
     unrolled = size * rows <= MOST_LIMBS_UNROLLED**2 or rows <= 2
+    blocks = strip_blocks(size, modulus.gap)
+    code.explain(
+        f"Montgomery's reduction for {modulus.shape}.",
+        "Each limb is its own multiplier." if modulus.low == -1 else "The multipliers come from p_low alone.",
+        f"They multiply only p_high, in {methods.strips(blocks, unrolled=unrolled)}."
+        if rows > 0
+        else "p_high lies beyond B.",
+    )
     high = P_HIGH
     if not unrolled:
         code.emit("lea", "rsi", P_HIGH[0])
@@ -28,7 +38,7 @@ def redc(code: Routine, size: int, modulus: SparseModulus) -> None:
     def place(limb: int) -> Limbs:
         return factors + limb if limb < size else out + (limb - size)
 
-    for start, width in strip_blocks(size, modulus.gap):
+    for start, width in blocks:
         block, first = factors + start, start + modulus.gap
         if pending:
             _find_multipliers(code, block.first(width), chain, pending, is_first=not start)
@@ -45,6 +55,7 @@ def redc(code: Routine, size: int, modulus: SparseModulus) -> None:
         code.comment("modulo B, p is low or B - |low|")
         _copy(code, out, factors.first(size) if modulus.low < 0 else [ZERO] * size)
     if pending:
+        code.comment("the last carry of the products with p_low")
         stream(code, chain, out, out.first(size), [pending])
 
 

@@ -36,7 +36,6 @@ def sqr(code: Routine, size: int) -> None:
 
 
 def redc(code: Routine, size: int) -> None:
-    """Each strip finds its multipliers against the low limbs of p, then multiplies the rest of p by them."""
     factors, work = Limbs(code.hold("rdx")), code.reserve(2 * size)
     source, modulus = Limbs("rsi"), P
     if size > MOST_LIMBS_UNROLLED:
@@ -53,6 +52,8 @@ def redc(code: Routine, size: int) -> None:
         strip = Strip(code, width, unrolled=size <= MOST_LIMBS_UNROLLED)
         strip.load(source + start)
         strip.reducing_rows(factors + start)
+        if size > width:
+            code.comment("the rest of p times those multipliers")
         strip.rows(factors + start, modulus + width, size - width, source + start + width, target)
         strip.finish(target + (size - width))
         source = work
@@ -113,6 +114,7 @@ class Strip:
     def reducing_rows(self, factors: Limbs) -> None:
         """Clears as many limbs as the window has. Unrolled rows find two multipliers at once, for latency."""
         emit, width = self._code.emit, len(self._window)
+        self._code.comment("the multipliers, against the low limbs of p")
         second = self._index
         for i, at in enumerate(self._repeat(width)):
             if i % 2:

@@ -1,0 +1,92 @@
+"""How the routines that all processors write alike explain themselves, in their headings."""
+
+import enum
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from veluforge.backends.assembly.modulus import Modulus
+
+
+class Row(enum.Enum):
+    """A way to divide by 2^64 modulo p: its name, and what it does."""
+
+    FOLDING = "folding row", "drop the lowest limb and add its product with 1/2^64 mod p"
+    MONTGOMERY = "Montgomery row", "add the multiple of p that clears the lowest limb"
+    SPARSE = (
+        "sparse row",
+        "add the multiple of p that clears the lowest limb, skipping p's run of equal limbs",
+    )
+
+    def __str__(self) -> str:
+        return self.value[0]
+
+
+def counted(count: int, noun: object) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def mul_in_registers(rows: Iterable[Row]) -> str:
+    return (
+        f"Unrolled, in registers. Each round adds a times a limb of b, then divides by 2^64: {_rows(rows)}."
+    )
+
+
+def sqr_in_registers(rows: Iterable[Row]) -> str:
+    return f"Unrolled. The whole square comes first, and its low half is divided by R in {_rows(rows)}."
+
+
+def acc_product_in_registers(limbs: int) -> str:
+    return f"Unrolled schoolbook, in {counted(limbs, 'row')} through a window of registers. No reduction."
+
+
+def acc_reduce_in_registers(rows: Iterable[Row]) -> str:
+    return f"Unrolled. The low half is divided by R in {_rows(rows)}. {_QUOTIENT}"
+
+
+def product_in_memory(product: str, reduction: str) -> str:
+    return f"{_stem(product)} gives the whole product, and {_stem(reduction)} divides its low half by R."
+
+
+def acc_product_in_memory(product: str) -> str:
+    return f"{_stem(product)} gives the whole product. No reduction."
+
+
+def acc_reduce_in_memory(reduction: str) -> str:
+    return f"{_stem(reduction)} divides the low half by R. {_QUOTIENT}"
+
+
+def addition(modulus: Modulus, *, in_registers: bool) -> str:
+    top = "p leaves a spare bit, so the sum fits" if modulus.has_spare_bit else "its carry is kept"
+    return f"The sum is one carry chain, {_place(in_registers)}; {top}. p is subtracted unless that borrows."
+
+
+def subtraction(*, in_registers: bool) -> str:
+    return f"The difference is one borrow chain, {_place(in_registers)}. Another adds p or 0."
+
+
+def acc_combination(words: int) -> str:
+    return f"One chain over {words} limbs, which wraps as two's complement does."
+
+
+def strips(blocks: Sequence[tuple[int, int]], *, unrolled: bool) -> str:
+    widths = " or ".join(map(str, sorted({width for _, width in blocks})))
+    rows = "unrolled" if unrolled else "in loops"
+    return f"{counted(len(blocks), 'strip')} of {widths} limbs, with rows {rows}"
+
+
+_QUOTIENT = (
+    "The sum with the high half is made non-negative, and reduced by an estimate of its quotient by p."
+)
+
+
+def _rows(rows: Iterable[Row]) -> str:
+    return ", then ".join(f"{counted(count, row)} ({row.value[1]})" for row, count in Counter(rows).items())
+
+
+def _place(in_registers: bool) -> str:
+    return "in registers" if in_registers else "through memory"
+
+
+def _stem(part: str) -> str:
+    """Without the prefix, on whose length the wrapping of a heading must not depend."""
+    return part[part.rindex("part_") :]

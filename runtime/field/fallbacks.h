@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "kernels.h"
+
 #include "word.h"
 
 #ifndef kernel_addsub

@@ -74,11 +74,7 @@ def compile_c(folder, sources, output, compiler=None, flags=()):
 
 def kernel_sources(p, source, offered=("addsub",)):
     """`source` with its header and a shim that exports each kernel, or its fallback, as `call_NAME`."""
-    shim = [
-        f"#define FP_LIMBS {limb_count(p)}",
-        '#include "kernels.h"',
-        '#include "runtime/field/fallbacks.h"',
-    ]
+    shim = ['#include "runtime/field/fallbacks.h"']
     for name, arity in ARITIES.items():
         arguments = ", ".join(f"x{i}" for i in range(arity))
         parameters = ", ".join(f"uint64_t *x{i}" for i in range(arity))

@@ -1,13 +1,17 @@
 """The factors of p + 1, as the action and the order tests multiply by them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from veluforge.chains import differential_chain
 from veluforge.chains.differential_chain import DifferentialChain
 from veluforge.parameters import Parameters
 
 _LOGARITHM_UNIT = 1024
+# Elligator, with its Legendre symbol.
+_DRAW_PRODUCTS = 60
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,16 @@ class Torsion:
         """Field products in a multiplication by p + 1."""
         chains = sum(factor.exponent * factor.chain_products for factor in self.primes)
         return 6 * self.twos + chains + 12 * (self.rest.bit_length() - 1)
+
+    @property
+    def new_point_products(self) -> int:
+        """What the runtime's strategies allow for drawing a point and multiplying it by p + 1."""
+        return self.products + _DRAW_PRODUCTS
+
+
+def padding_products(chains: Sequence[int]) -> int:
+    """What hiding one of several consecutive degrees adds to their chains in a multiplication by p + 1."""
+    return max(chains) + sum(map(max, pairwise(chains))) - sum(chains)
 
 
 def make_torsion(parameters: Parameters) -> Torsion:

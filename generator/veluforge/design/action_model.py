@@ -7,8 +7,8 @@ The rounds are averaged over a fixed, stratified sample of runs, so the same key
 import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
 
+from veluforge.chains.torsion import padding_products
 from veluforge.design.prices import Prices
 from veluforge.design.rounds import (
     LeafCosts,
@@ -24,8 +24,6 @@ from veluforge.design.rules import Batch, Batches
 from veluforge.keyspace.rules import rule_named
 from veluforge.parameters import Parameters
 
-# The runtime's strategies allow this much for drawing a point.
-_GUIDE_DRAW_PRODUCTS = 60
 # A variable-time round draws until it is on the right side, or on one that has steps left.
 _FIRST_DRAWS, _FURTHER_DRAWS = 1.3, 2
 # The rough price of a step has this many pushes and chains for each point of a strategy.
@@ -41,11 +39,10 @@ class ActionModel:
         self._sides = rule_named(rule).sides if constant_time else 1
         first_draws = _FURTHER_DRAWS if rule_named(rule).sides == 1 else _FIRST_DRAWS
         draws = (first_draws * prices.side_test, _FURTHER_DRAWS * prices.side_test)
-        point = prices.torsion.products
         costs = RoundCosts(
             self._sides,
-            point + _GUIDE_DRAW_PRODUCTS,
-            point * prices.chain_product,
+            prices.torsion.new_point_products,
+            prices.torsion.products * prices.chain_product,
             *((prices.elligator,) * 2 if constant_time else draws),
         )
         self._rounds = RoundModel(costs, samples)
@@ -131,4 +128,4 @@ class ActionModel:
     def _chains(self, degrees: tuple[int, ...]) -> tuple[int, int]:
         """In products: the padded chain of a batch, and what padding adds to a multiplication by p + 1."""
         chains = [self._prices.chain_products[degree] for degree in degrees]
-        return max(chains), max(chains) + sum(map(max, pairwise(chains))) - sum(chains)
+        return max(chains), padding_products(chains)

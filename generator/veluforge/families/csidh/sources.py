@@ -13,8 +13,6 @@ from veluforge.keyspace.rules import rule_named
 from veluforge.registry.backends import backend_named
 from veluforge.registry.families import family_named
 
-# Elligator, with its Legendre symbol.
-_DRAW_PRODUCTS = 60
 # About half a second, in products of two limbs.
 _SELF_TEST_WORK = 10**9
 
@@ -29,7 +27,7 @@ def addition(context: Context) -> Addition:
         "tables": tables,
         "deterministic": deterministic,
         "keys_in_lanes": bool(action.batches_in_lanes),
-        "new_point_products": torsion.products + _DRAW_PRODUCTS,
+        "new_point_products": torsion.new_point_products,
         "depth": _self_test_depth(parameters.limbs, torsion, tables),
     }
     if deterministic:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
-from veluforge.chains.torsion import Torsion
+from veluforge.chains.torsion import Torsion, padding_products
 from veluforge.families.csidh.plan import BatchPlan
 from veluforge.keyspace.rules import rule_named
 from veluforge.keyspace.space import KeySpace, exponent_lengths
@@ -51,10 +51,9 @@ def make_action_tables(
     for batch in batches:
         least, chains = batch.degrees[0], chains_of(batch)
         degrees += [DegreeRow(d, indices.get(d, 0), 0 if slots else _coin(least, d)) for d in batch.degrees]
-        padding = max(chains) + sum(map(max, pairwise(chains))) - sum(chains)
         numbers = _last_key_numbers(space, len(batch.degrees), batch.bound)
         length = limb_count(max(numbers, default=0))
-        rows.append(BatchRow(batch, max(chains), padding, len(words), length))
+        rows.append(BatchRow(batch, max(chains), padding_products(chains), len(words), length))
         words += [number >> 64 * n & 2**64 - 1 for number in numbers for n in range(length)]
     size = sum(exponent_lengths(space))
     slot_rows = tuple(BatchRow(slot, max(chains_of(slot)), 0, 0, 0) for slot in slots)

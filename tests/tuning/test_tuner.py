@@ -22,7 +22,7 @@ from veluforge.measure.counts import Counter
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.parameters import derive
 from veluforge.plan.costs import product_costs, tick_costs
-from veluforge.plan.planner import isogeny_model
+from veluforge.plan.planner import isogeny_model, make_plan
 from veluforge.plan.record import FieldRecord, Record, parse_record
 from veluforge.plan.steps import NEVER, Crossovers, Steps
 from veluforge.spec import read_spec
@@ -240,10 +240,10 @@ def test_close_slow_degrees_inherit_a_shape_that_the_model_underrates(monkeypatc
 def test_kernel_variants_differ_and_agree():
     require_backend("asm")
     p, radix = 2**1279 - 1, 2**1280
-    variants = kernels.karatsuba_variants(p, 28)
-    assert list(variants) == [28, 20] and variants[28] != variants[20]
-    for assembly in variants.values():
-        mix = kernels.kernel_mix(p, assembly)
+    trials = kernels.karatsuba_trials(make_plan(derive(read_spec(p)), "asm"))
+    assert list(trials) == [28, 20] and trials[28].args != trials[20].args
+    for trial in trials.values():
+        mix = trial()
         _, x, y = mix.calls[0]
         a, b = (int.from_bytes(value, "little") for value in (x, y))
         mix(1)

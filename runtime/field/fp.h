@@ -5,6 +5,7 @@
 #include "library.h"
 
 #include "../base/scratch.h"
+#include "fallbacks.h"
 #include "word.h"
 
 /* A back end may have products that are faster than its scalar kernels, with an accumulator of their own. */

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <stdio.h>
 
-#include "src/fp_isogenies.c"
+#include "runtime/csidh/exchange.c"
 
 static int same_point(const point *p, const point *q)
 {

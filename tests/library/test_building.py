@@ -97,11 +97,11 @@ def test_an_argument_of_the_wrong_type_is_named(arguments):
 @pytest.mark.parametrize(
     ("degree", "cause"),
     [
-        (3**137, "not an odd prime"),
+        (3**137, "not an odd prime$"),
         (2**30 + 2, "not an odd prime"),
-        ((2**31 - 1) ** 2, "not an odd prime"),
+        ((2**31 - 1) ** 2, "not an odd prime: .* past a limit"),
         pytest.param(3**10**6, "not an odd prime", id="huge"),
-        (2**31 - 1, "past a limit"),
+        (2**31 - 1, "^the job is past a limit"),
     ],
 )
 def test_a_large_degree_is_refused_for_the_true_cause(degree, cause):

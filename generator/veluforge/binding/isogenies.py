@@ -133,13 +133,14 @@ class _Job:
 
 
 def refuse_degree(degree: int, subject: str = "") -> None:
-    """For a degree that cannot be used. That it is composite matters more than that it is large."""
+    """For a degree that cannot be used. A smooth one is meant for a chain, so its size is no fault."""
     import gmpy2
 
-    is_composite = degree < 3 or gmpy2.gcd(degree, gmpy2.primorial(1000)) not in (1, degree)
-    if not is_composite and degree.bit_length() <= _MOST_TESTED_BITS:
-        is_composite = not gmpy2.is_prime(degree)
-    require(Status.ERROR_DEGREE if is_composite else Status.ERROR_LIMIT, subject)
+    if degree <= MAX_DEGREE or gmpy2.powmod(gmpy2.primorial(1000), degree.bit_length(), degree) == 0:
+        require(Status.ERROR_DEGREE, subject)
+    if degree.bit_length() <= _MOST_TESTED_BITS and not gmpy2.is_prime(degree):
+        subject = f"{subject}: {Status.ERROR_DEGREE.message}".removeprefix(": ")
+    require(Status.ERROR_LIMIT, subject)
 
 
 def _step_counts(steps: object) -> list[int]:

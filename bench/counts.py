@@ -17,6 +17,7 @@ from veluforge.api.core import RANDOM_HOOK
 from veluforge.api.status import SupersingularityTest
 from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.fields import FpCodec
+from veluforge.binding.native import Native
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
@@ -33,7 +34,7 @@ _KEYS = 8
 _SUPERSINGULAR_A = 6
 
 
-def seeded_context(ours: Ours) -> object:
+def seeded_context(native: Native) -> object:
     """Its random bytes are the same in every run."""
     rng = random.Random(0)
 
@@ -41,13 +42,15 @@ def seeded_context(ours: Ours) -> object:
         ctypes.memmove(out, rng.randbytes(count), count)
         return 0
 
-    return ours.native.context(random=ctypes_type(RANDOM_HOOK)(fill))
+    return native.context(random=ctypes_type(RANDOM_HOOK)(fill))
 
 
 def exchanges(ours: Ours) -> Workload:
     private, public = ours.library.keygen(bytes(32))
     secret, *keys = map(ctypes.create_string_buffer, (bytes(len(public)), private, public))
-    return Calls(*[(ours.native.shared_secret, seeded_context(ours), secret, *keys)] * _KEYS, checked=True)
+    return Calls(
+        *[(ours.native.shared_secret, seeded_context(ours.native), secret, *keys)] * _KEYS, checked=True
+    )
 
 
 def actions(ours: Ours) -> Workload:
@@ -67,7 +70,7 @@ def supersingularity(test: SupersingularityTest) -> Job:
     return lambda ours: Calls(
         (
             ours.native.check_supersingular,
-            seeded_context(ours),
+            seeded_context(ours.native),
             FpCodec(ours.native).pack(_SUPERSINGULAR_A),
             test,
         ),

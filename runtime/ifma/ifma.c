@@ -35,44 +35,44 @@ void PREFIXED(each_dot)(uint64_t *const r[], const uint64_t *const a[], const ui
 #if WIDE_PRODUCTS
 _Static_assert(FP_ACC_WORDS > LANES * COLUMN_VECTORS, "an accumulator holds its columns and their weight");
 
-void PREFIXED(across_mul)(uint64_t *r, const uint64_t *a, const uint64_t *b)
+void PREFIXED(fp_wide_mul)(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
     wide_product t;
     wide_product_of(t.words, a, b);
     wide_reduce(r, t.words);
 }
 
-void PREFIXED(across_sqr)(uint64_t *r, const uint64_t *a)
+void PREFIXED(fp_wide_sqr)(uint64_t *r, const uint64_t *a)
 {
     wide_product t;
     wide_square_of(t.words, a);
     wide_reduce(r, t.words);
 }
 
-void PREFIXED(across_acc_mul)(uint64_t *t, const uint64_t *a, const uint64_t *b)
+void PREFIXED(fp_wide_acc_mul)(uint64_t *t, const uint64_t *a, const uint64_t *b)
 {
     wide_product_of(t, a, b);
     WEIGHT_OF(t) = PRODUCT_WEIGHT;
 }
 
-void PREFIXED(across_acc_muladd)(uint64_t *t, const uint64_t *a, const uint64_t *b)
+void PREFIXED(fp_wide_acc_muladd)(uint64_t *t, const uint64_t *a, const uint64_t *b)
 {
     wide_product product;
     wide_product_of(product.words, a, b);
     wide_acc_combine(t, t, product.words, PRODUCT_WEIGHT, 0);
 }
 
-void PREFIXED(across_acc_add)(uint64_t *t, const uint64_t *u, const uint64_t *v)
+void PREFIXED(fp_wide_acc_add)(uint64_t *t, const uint64_t *u, const uint64_t *v)
 {
     wide_acc_combine(t, u, v, WEIGHT_OF(v), 0);
 }
 
-void PREFIXED(across_acc_sub)(uint64_t *t, const uint64_t *u, const uint64_t *v)
+void PREFIXED(fp_wide_acc_sub)(uint64_t *t, const uint64_t *u, const uint64_t *v)
 {
     wide_acc_combine(t, u, v, WEIGHT_OF(v), 1);
 }
 
-void PREFIXED(across_acc_reduce)(uint64_t *r, const uint64_t *t)
+void PREFIXED(fp_wide_acc_reduce)(uint64_t *r, const uint64_t *t)
 {
     wide_acc_reduce(r, t);
 }

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import gmpy2
 import pytest
-from veluforge.status import Method, StepMethod
 
-from bench.counts import SeededContext
+from bench.counts import seeded_context
 from support import programs
 from support.key_spaces import _TOY as TOY_RULES
 from support.key_spaces import SCALAR
 from support.libraries import slow
+from veluforge.api.status import Method, StepMethod
 from veluforge.binding.fields import FpCodec
 from veluforge.design import action_model
 from veluforge.design.prices import Prices
@@ -230,7 +230,8 @@ def test_the_model_of_steps_on_ordinary_curves_is_near_the_count(degree, extensi
 
     def products(method, count):
         curve = FpCodec(native).pack_curve(parameters.start_a)
-        call = native.step_vartime, SeededContext(), tables, curve, curve, degree, eigenvalue, count, method
+        context = seeded_context(native)
+        call = native.step_vartime, context, tables, curve, curve, degree, eigenvalue, count, method
         return counter.count(Calls(call, checked=True)).products
 
     for method, cost in [

@@ -145,6 +145,13 @@ def test_rebuilding_loses_nothing_of_the_user(built):
     assert [path.name for path in built.glob("lib*.so")] == ["libtoy_csidh_64.so"]
 
 
+def test_a_folder_keeps_the_users_own_readme(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    programs.veluforge("build", TOY, "-o", tmp_path)
+    assert (tmp_path / "README.md").read_text() == "mine"
+    assert "up to date" in programs.veluforge("build", "--check", "-o", tmp_path).stdout
+
+
 def test_a_folder_with_the_users_own_makefile_is_refused(tmp_path):
     (tmp_path / "Makefile").write_text("mine")
     assert "did not write it" in programs.veluforge("build", TOY, "-o", tmp_path, status=2).stderr

@@ -10,7 +10,7 @@ from veluforge.errors import CheckError, InputError
 from veluforge.library import toolchain
 from veluforge.library.freshness import RECORD_NAME
 from veluforge.library.generation import generate
-from veluforge.library.install import check_destination, install
+from veluforge.library.install import check_destination, install, sparing_readme
 from veluforge.library.manifest import FILE_NAME, Manifest
 from veluforge.library.proof import prove_assembly
 from veluforge.library.report import REPORT_NAME, report_text
@@ -29,6 +29,7 @@ def build(request: Request, directory: Path, progress: Progress = lambda _: None
     lock = _lock(directory)
     files, manifest = generate(request, progress)
     try:
+        manifest = sparing_readme(directory, manifest)
         previous = check_destination(directory, manifest)
         directory.mkdir(parents=True, exist_ok=True)
         with staging(directory) as staged:

@@ -33,7 +33,7 @@ def edits(directory: Path, manifest: Manifest) -> list[str]:
 def staleness(request: Request, manifest: Manifest) -> list[str]:
     """Why `request` would not give the library of `manifest`. It needs no compiler and no particular CPU."""
     wanted = _as_stored(generate(request, warn=False)[1])
-    if wanted == manifest:
+    if manifest in (wanted, wanted.without_readme()):
         return []
     old, new = manifest.sources, wanted.sources
     changed = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))

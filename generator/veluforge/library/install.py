@@ -8,12 +8,21 @@ from pathlib import Path
 
 from veluforge.errors import InputError
 from veluforge.files import spare_name, undoable_moves
-from veluforge.library.manifest import FILE_NAME, Manifest, read_manifest
+from veluforge.library.manifest import FILE_NAME, README_NAME, Manifest, read_manifest
 from veluforge.signals import signals_deferred
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def sparing_readme(directory: Path, manifest: Manifest) -> Manifest:
+    """A folder's own README stays in place of ours, which nothing needs."""
+    previous = read_manifest(directory) if os.path.lexists(directory / FILE_NAME) else None
+    path, is_ours = directory / README_NAME, previous and README_NAME in previous.sources
+    if is_ours or not os.path.lexists(path) or _holds(path, manifest, README_NAME):
+        return manifest
+    return manifest.without_readme()
 
 
 def check_destination(directory: Path, manifest: Manifest) -> Manifest | None:

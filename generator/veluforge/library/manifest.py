@@ -1,7 +1,7 @@
 """manifest.json: what a library's folder holds, and what the binding needs to know of it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from veluforge.errors import InputError
 from veluforge.keyspace.rules import rule_named
 
 FILE_NAME = "manifest.json"
+README_NAME = "README.md"
 FORMAT = 1
 
 
@@ -48,6 +49,9 @@ class Manifest:
     def is_member(self) -> bool:
         """Of a dispatching library, whose members have their back end in their prefix."""
         return len(self.prefix) > len(self.name)
+
+    def without_readme(self) -> "Manifest":
+        return replace(self, sources={path: sha for path, sha in self.sources.items() if path != README_NAME})
 
     def to_bytes(self) -> bytes:
         return (json.dumps({"veluforge": FORMAT, **asdict(self)}, indent=1) + "\n").encode()

@@ -1,8 +1,8 @@
 """python -m bench [SUITE...]: Veluforge beside its peers."""
 
 from bench import commands, fields, isogenies, ordinary, page, plots, protocols, sparse
-from bench.building import libraries
 from bench.driver import Report, Suite, main
+from bench.peers import libraries
 from bench.profiling import headlines
 from bench.yardstick import HELLENBRAND_ACTIONS
 

@@ -6,9 +6,9 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from bench.rows import UnavailableError
 from veluforge.errors import CheckError
 from veluforge.limbs import limb_count
+from veluforge.measure.figures import UnavailableError
 from veluforge.measure.harness import Calls
 
 

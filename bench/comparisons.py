@@ -5,9 +5,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.results import Finding, Results
-from bench.rows import SPEED_UP
 from veluforge.errors import InputError
+from veluforge.measure.figures import SPEED_UP
+from veluforge.measure.results import Finding, Results
 
 SIDE_BY_SIDE = Path(__file__).parent / "data/side_by_side.toml"
 

@@ -3,25 +3,21 @@
 import argparse
 import ctypes
 import json
-import random
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from bench import dctidh
-from bench.building import prepare
-from bench.protocols import random_action
-from bench.setting import Job, Ours, Setting
-from veluforge.api.core import RANDOM_HOOK
 from veluforge.api.status import SupersingularityTest
-from veluforge.binding.c_types import ctypes_type
 from veluforge.binding.fields import FpCodec
-from veluforge.binding.native import Native
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
+from veluforge.measure.builds import Build, Job
 from veluforge.measure.harness import Calls, Workload
+from veluforge.measure.jobs import SUPERSINGULAR_A, random_action, seeded_context
+from veluforge.measure.preparing import prepare
+from veluforge.measure.setting import Setting
 from veluforge.measure.workloads import IsogenyRig
 
 # By work, then by operation.
@@ -31,21 +27,9 @@ BASELINE = Path(__file__).parent / "data/counts.json"
 TOLERANCE = 0.01
 
 _KEYS = 8
-_SUPERSINGULAR_A = 6
 
 
-def seeded_context(native: Native) -> object:
-    """Its random bytes are the same in every run."""
-    rng = random.Random(0)
-
-    def fill(user: int, out: Any, count: int) -> int:
-        ctypes.memmove(out, rng.randbytes(count), count)
-        return 0
-
-    return native.context(random=ctypes_type(RANDOM_HOOK)(fill))
-
-
-def exchanges(ours: Ours) -> Workload:
+def exchanges(ours: Build) -> Workload:
     private, public = ours.library.keygen(bytes(32))
     secret, *keys = map(ctypes.create_string_buffer, (bytes(len(public)), private, public))
     return Calls(
@@ -53,13 +37,13 @@ def exchanges(ours: Ours) -> Workload:
     )
 
 
-def actions(ours: Ours) -> Workload:
+def actions(ours: Build) -> Workload:
     workload = random_action(ours)
     return lambda repeats: workload(_KEYS * repeats)
 
 
 def isogeny(degree: int, field: str = "fp") -> Job:
-    def run(ours: Ours, repeats: int) -> float:
+    def run(ours: Build, repeats: int) -> float:
         with IsogenyRig(ours.native, field) as rig:
             return rig.isogeny((degree, rig.planned_steps(degree)))(repeats)
 
@@ -71,7 +55,7 @@ def supersingularity(test: SupersingularityTest) -> Job:
         (
             ours.native.check_supersingular,
             seeded_context(ours.native),
-            FpCodec(ours.native).pack(_SUPERSINGULAR_A),
+            FpCodec(ours.native).pack(SUPERSINGULAR_A),
             test,
         ),
         checked=True,

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from bench.setting import Job, Ours, Setting
 from veluforge.binding.library import Library
 from veluforge.cli.console import print_table, say
 from veluforge.errors import InputError, VeluforgeError
+from veluforge.measure.builds import Build, Job
 from veluforge.measure.harness import Workload, python_calls, ticks_per_second
 from veluforge.measure.machine import describe_machine
+from veluforge.measure.setting import Setting
 from veluforge.measure.wording import machine_line
 
 # The search for a point seed takes a geometric number of tries, so making keys is averaged over several.
@@ -21,7 +22,7 @@ def _with_keys(call: Callable[[Library, bytes, bytes], object]) -> Job:
     return lambda ours: python_calls(partial(call, ours.library, *ours.library.keygen(bytes(32))))
 
 
-def _new_keys(ours: Ours) -> Workload:
+def _new_keys(ours: Build) -> Workload:
     return python_calls(lambda: [ours.library.keygen(bytes([n] * 32)) for n in range(_NEW_KEYS)])
 
 

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import markdown
-from bench.building import Need, prepare
-from bench.results import Finding, Results, Run, parse_results
-from bench.rows import Row, UnavailableError
-from bench.setting import Setting
+from bench.peers import PeerSetting
 from veluforge.cli.console import say
 from veluforge.errors import InputError, VeluforgeError
 from veluforge.files import write_atomically
 from veluforge.library.request import make_request
+from veluforge.measure.figures import Figure, UnavailableError
 from veluforge.measure.machine import describe_machine
+from veluforge.measure.preparing import Need, prepare
+from veluforge.measure.results import Finding, Results, Run, parse_results
 from veluforge.registry.backends import lack_here
 
 ROOT = Path(__file__).parent.parent
@@ -29,8 +29,8 @@ ROOT = Path(__file__).parent.parent
 class Suite:
     """`measure` gives the suite its name and its line of help. What it `needs` is built before any timing."""
 
-    measure: Callable[[Setting], Iterable[Row | Finding | UnavailableError]]
-    needs: Callable[[Setting], Iterable[Need]] = lambda _: ()
+    measure: Callable[[PeerSetting], Iterable[Figure | Finding | UnavailableError]]
+    needs: Callable[[PeerSetting], Iterable[Need]] = lambda _: ()
     also_ifma: bool = False
     only_when_named: bool = False
 
@@ -115,17 +115,17 @@ def _read(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error}") from None
 
 
-def _agenda(report: Report, arguments: argparse.Namespace) -> list[tuple[Suite, Setting]]:
+def _agenda(report: Report, arguments: argparse.Namespace) -> list[tuple[Suite, PeerSetting]]:
     named = [suite for suite in report.suites if suite.name in arguments.suites]
     suites = named or [suite for suite in report.suites if not suite.only_when_named]
     backend = make_request("csidh-512", arguments.backend or "asm", tuning=False).backend
     pairs = [(suite, backend) for suite in suites]
     if not arguments.backend and not lack_here("ifma"):
         pairs += [(suite, "ifma") for suite in suites if suite.also_ifma]
-    return [(suite, Setting(name, arguments.seconds, arguments.highctidh)) for suite, name in pairs]
+    return [(suite, PeerSetting(name, arguments.seconds, arguments.highctidh)) for suite, name in pairs]
 
 
-def _run_all(agenda: list[tuple[Suite, Setting]], files: Files, names: list[str]) -> None:
+def _run_all(agenda: list[tuple[Suite, PeerSetting]], files: Files, names: list[str]) -> None:
     """The files are written after each suite. One that finds nothing leaves its earlier figures alone."""
     start, needs = time.monotonic(), list[Need]()
     machine = describe_machine()
@@ -145,13 +145,13 @@ def _run_all(agenda: list[tuple[Suite, Setting]], files: Files, names: list[str]
     say(f"done after {time.monotonic() - start:.0f} s")
 
 
-def _measure(suite: Suite, setting: Setting) -> tuple[list[Finding], list[str]]:
+def _measure(suite: Suite, setting: PeerSetting) -> tuple[list[Finding], list[str]]:
     findings, skipped = [], []
     try:
         for result in suite.measure(setting):
             if isinstance(result, UnavailableError):
                 skipped.append(str(result))
-            elif isinstance(result, Row):
+            elif isinstance(result, Figure):
                 print(f"  {result.describe(setting.backend)}", flush=True)
                 findings.append(result.to_json())
             else:

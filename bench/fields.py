@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from bench import bignums
-from bench.rows import Row, UnavailableError, at_least, speed_up
-from bench.setting import Job, Setting
+from bench.peers import PeerSetting
+from veluforge.measure.builds import Job
+from veluforge.measure.figures import Figure, UnavailableError, at_least, speed_up
 from veluforge.measure.workloads import field_operation
 
 _NAMES = {"mul": "multiplication", "sqr": "squaring", "inv": "inversion"}
 _GOALS = {(512, "mul"): 1.15, (512, "sqr"): 1.3, (512, "inv"): 5, (1024, "mul"): 1.25}
 
 
-def fields(setting: Setting) -> Iterator[Row]:
+def fields(setting: PeerSetting) -> Iterator[Figure]:
     """512 and 1024 bits, beside highctidh"""
     for bits in (512, 1024):
         peer, spec = setting.highctidh(bits), f"ctidh-{bits}"
@@ -22,7 +23,7 @@ def fields(setting: Setting) -> Iterator[Row]:
             yield speed_up(f"{words}, {bits} bits", samples["ours"], "highctidh", samples["peer"], goals)
 
 
-def large_fields(setting: Setting) -> Iterator[Row | UnavailableError]:
+def large_fields(setting: PeerSetting) -> Iterator[Figure | UnavailableError]:
     """1792 and 2048 bits, beside GMP and OpenSSL"""
     for bits, spec in ((1792, "p1792"), (2048, "ctidh-2048")):
         ours = setting.ours(spec)

@@ -10,8 +10,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from bench.rows import UnavailableError
 from veluforge.errors import ToolError
+from veluforge.measure.figures import UnavailableError
 from veluforge.measure.harness import Calls, Workload, in_turn
 
 _INSTALL = "HIGHCTIDH_PORTABLE=0 pip install --force-reinstall --no-cache-dir --no-binary highctidh highctidh"

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
-from itertools import count
 
-from bench.cores import free_cores
-from bench.rows import Row, UnavailableError, at_least, at_most, speed_up
-from bench.setting import Job, Ours, Setting
+from bench.peers import PeerSetting
 from bench.yardstick import PARALLEL_VELU_ISOGENIES, beside_estimate
-from veluforge.binding.fields import FpCodec
 from veluforge.library.generation import plan_request
+from veluforge.measure.cores import free_cores
 from veluforge.measure.counts import Counter
-from veluforge.measure.harness import Workload, python_calls
+from veluforge.measure.figures import Figure, UnavailableError, at_least, at_most, speed_up
+from veluforge.measure.harness import Workload
+from veluforge.measure.jobs import python_isogeny
 from veluforge.measure.sampling import Samples
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.costs import tick_costs
@@ -24,11 +22,9 @@ from veluforge.tuning.judges import ByTime
 LARGEST_DEGREE = 321193
 _LARGE_GOALS = {3119: {"asm": at_least(2)}, LARGEST_DEGREE: {"asm": at_least(6), "ifma": at_least(10)}}
 _GROWTH_DEGREES = (100003, 10000019)
-# A supersingular curve with nothing special about its arithmetic.
-_CURVE = 6
 
 
-def isogeny(setting: Setting) -> Iterator[Row]:
+def isogeny(setting: PeerSetting) -> Iterator[Figure]:
     """the 587-isogeny of csidh-512 with one point, beside highctidh at its best steps"""
     degree, peer, what = 587, setting.highctidh(512), "587-isogeny and one point, csidh-512"
     choices = {(degree // (4 * j), j): peer.isogeny(degree, degree // (4 * j), j) for j in range(6, 26, 2)}
@@ -43,7 +39,7 @@ def isogeny(setting: Setting) -> Iterator[Row]:
     yield speed_up(what, samples["ours"], beside, samples["peer"], {"asm": at_least(1.5)}, counts)
 
 
-def large_degrees(setting: Setting) -> Iterator[Row]:
+def large_degrees(setting: PeerSetting) -> Iterator[Figure]:
     """p1792, called from Python, beside estimates of Parallel-Squareroot-Velu"""
     setting.highctidh(512)
     for degree, multiple in PARALLEL_VELU_ISOGENIES.items():
@@ -52,7 +48,7 @@ def large_degrees(setting: Setting) -> Iterator[Row]:
         yield beside_estimate(setting, what, "p1792", job, "Parallel-Squareroot-Velu", multiple, goals)
 
 
-def threads(setting: Setting) -> Iterator[Row | UnavailableError]:
+def threads(setting: PeerSetting) -> Iterator[Figure | UnavailableError]:
     """two threads beside the best that a race finds for one, at degree 321193 of p1792"""
     degree, native = LARGEST_DEGREE, setting.ours("p1792").native
     if free_cores() < 2 or not native.has_threads():
@@ -75,7 +71,7 @@ def threads(setting: Setting) -> Iterator[Row | UnavailableError]:
         yield speed_up(what, samples[name], "our best on one", samples["one"], {"asm": at_least(1.74)})
 
 
-def growth(setting: Setting) -> Iterator[Row]:
+def growth(setting: PeerSetting) -> Iterator[Figure]:
     """how time grows from degree 10^5 to 10^7"""
     small, large = _GROWTH_DEGREES
     for spec, field in (("p1792", "fp"), ("bsidh-256", "fp2")):
@@ -86,29 +82,6 @@ def growth(setting: Setting) -> Iterator[Row]:
         ratios = samples[large].over(samples[small]).values
         exponents = Samples(tuple(math.log(ratio, large / small) for ratio in ratios))
         what, goals = f"growth up to degree {large}, {spec}", {"asm": at_most(0.65)}
-        yield Row(
+        yield Figure(
             what, exponents, "as the power of ℓ", goals, samples[large], f"degree {small}", samples[small]
         )
-
-
-def python_isogeny(degree: int) -> Job:
-    """The codomain and two points over F_p, with the binding's checks and conversions."""
-
-    def job(ours: Ours) -> Workload:
-        p = ours.library.p
-        arguments = (_CURVE, _kernel(ours, degree), degree, (p // 3, p // 5))
-        return python_calls(partial(ours.library.isogeny, *arguments))
-
-    return job
-
-
-def _kernel(ours: Ours, degree: int) -> int:
-    codec, cofactor = FpCodec(ours.native), (ours.library.p + 1) // degree
-    scalar = cofactor.to_bytes(8 * ours.native.limbs, "little"), cofactor.bit_length()
-
-    def multiple(x: int) -> int | None:
-        point = codec.pack_points([x])
-        ours.native.xmul_vartime(point, point, *scalar, codec.pack_curve(_CURVE))
-        return codec.ratio(point, 0, 1)
-
-    return next(filter(None, map(multiple, count(2))))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from bench.results import Results, Run
 from veluforge.errors import InputError
+from veluforge.measure.results import Results, Run
 
 _SECTION = re.compile(r"^(<!-- figures: ([\w-]+) -->\n).*?^(?=<!-- end -->$)", re.MULTILINE | re.DOTALL)
 _SPECIAL = re.compile(r"[\\|<`*\[]")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from bench.rows import Row, UnavailableError, speed_up
-from bench.setting import Setting
 from veluforge.families.crs.benchmark import load_peers, multiple_contest, power_contest
+from veluforge.measure.figures import Figure, UnavailableError, speed_up
+from veluforge.measure.setting import Setting
 
 _CONTESTS = (
     ("X^p modulo a polynomial of degree {}", power_contest, (5, 50, 500)),
@@ -12,7 +12,7 @@ _CONTESTS = (
 )
 
 
-def ordinary(setting: Setting) -> Iterator[Row | UnavailableError]:
+def ordinary(setting: Setting) -> Iterator[Figure | UnavailableError]:
     """X^p and scalar multiplication over extensions at crs-500, beside FLINT and PARI"""
     missing: list[UnavailableError] = []
     peers = load_peers(lambda what, reason: missing.append(UnavailableError(f"{what}: {reason}")))

@@ -5,7 +5,7 @@ import statistics
 from bench.comparisons import Comparison, comparisons, read_side_by_side
 from bench.markdown import NOT_MEASURED, percent, ratio, table
 from bench.profiling.shares import PARTS
-from bench.results import Finding, Results
+from veluforge.measure.results import Finding, Results
 from veluforge.measure.wording import short
 
 _BACKENDS = ("asm", "ifma")

@@ -6,7 +6,7 @@ from bench.comparisons import Comparison, comparisons
 from bench.drawing import BLUE, GREEN, GREY, ORANGE, new_axes, svg
 from bench.markdown import percent, ratio
 from bench.profiling.shares import PARTS
-from bench.results import Finding, Results
+from veluforge.measure.results import Finding, Results
 
 _BACKEND_COLOURS = {"asm": BLUE, "ifma": ORANGE}
 _PART_STYLES = (

@@ -1,17 +1,17 @@
 """Suites for actions and key exchanges, all untuned and called from Python."""
 
-import random
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle, islice
 
 from bench import dctidh
-from bench.rows import Row, at_least, at_most, speed_up
-from bench.setting import Job, Ours, Setting
+from bench.peers import PeerSetting
 from bench.yardstick import DCTIDH_ACTION, HELLENBRAND_ACTIONS, beside_estimate, in_yardsticks
 from veluforge.errors import CheckError
+from veluforge.measure.builds import Build, Job
+from veluforge.measure.figures import Figure, at_least, at_most, speed_up
 from veluforge.measure.harness import Workload, in_turn, python_calls
-from veluforge.measure.workloads import random_exponents
+from veluforge.measure.jobs import random_action
 
 _EXCHANGE_GOALS = {
     512: {"asm": at_least(1.5), "ifma": at_least(2.5)},
@@ -21,7 +21,7 @@ _EXCHANGE_GOALS = {
 _BATCH = 32
 
 
-def actions(setting: Setting) -> Iterator[Row]:
+def actions(setting: PeerSetting) -> Iterator[Figure]:
     """variable-time actions on random keys, beside estimates of Hellenbrand's"""
     setting.highctidh(512)
     for spec, multiple in HELLENBRAND_ACTIONS.items():
@@ -29,7 +29,7 @@ def actions(setting: Setting) -> Iterator[Row]:
         yield beside_estimate(setting, what, spec, random_action, "Hellenbrand", multiple, goals)
 
 
-def exchange(setting: Setting) -> Iterator[Row]:
+def exchange(setting: PeerSetting) -> Iterator[Figure]:
     """constant-time exchange and validation at ctidh-512, beside highctidh on the same keys"""
     peer = setting.highctidh(512)
     yield _exchange(setting, 512)
@@ -37,7 +37,7 @@ def exchange(setting: Setting) -> Iterator[Row]:
     p, keys = setting.ours("ctidh-512").library.p, peer.keys
     curves = [int.from_bytes(public, "little") * pow(2, -512, p) % p for _, public in keys]
 
-    def validate_all(ours: Ours) -> Workload:
+    def validate_all(ours: Build) -> Workload:
         return python_calls(lambda: [ours.library.validate(curve) for curve in curves])
 
     if not all(map(setting.ours("ctidh-512").library.validate, curves)):
@@ -49,39 +49,27 @@ def exchange(setting: Setting) -> Iterator[Row]:
         "validation of a valid key, 512 bits", ours, "highctidh", theirs, {"asm": at_least(1.2)}, counts
     )
 
-    def batch(ours: Ours) -> Workload:
+    def batch(ours: Build) -> Workload:
         return python_calls(partial(ours.library.shared_secrets, list(islice(cycle(keys), _BATCH))))
 
     what = f"exchange in a batch of {_BATCH}, ctidh-512"
     yield in_yardsticks(setting, what, "ctidh-512", batch, {"ifma": at_most(0.22)}, _BATCH)
 
 
-def large_exchanges(setting: Setting) -> Iterator[Row]:
+def large_exchanges(setting: PeerSetting) -> Iterator[Figure]:
     """the same exchange at ctidh-1024 and ctidh-2048"""
     for bits in (1024, 2048):
         yield _exchange(setting, bits)
 
 
-def deterministic(setting: Setting) -> Iterator[Row]:
+def deterministic(setting: PeerSetting) -> Iterator[Figure]:
     """the dCTIDH action at dctidh-194, beside an estimate of its authors'"""
     setting.highctidh(512)
     spec, job, goals = "dctidh-194", dctidh.WORK["action"], {"asm": at_least(1.8)}
     yield beside_estimate(setting, f"deterministic action, {spec}", spec, job, "dCTIDH", DCTIDH_ACTION, goals)
 
 
-def random_action(ours: Ours) -> Workload:
-    """Each call has a new key, and starts where the last one ended. Every such workload has the same keys."""
-    library, rng = ours.library, random.Random(0)
-    curve = library.action(library.start_A or 0, {3: 1, 5: 1})
-
-    def act() -> None:
-        nonlocal curve
-        curve = library.action(curve, random_exponents(ours.native, rng))
-
-    return python_calls(act)
-
-
-def _exchange(setting: Setting, bits: int) -> Row:
+def _exchange(setting: PeerSetting, bits: int) -> Figure:
     peer, spec = setting.highctidh(bits), f"ctidh-{bits}"
     ours = setting.ours(spec)
     if any(ours.library.shared_secret(*pair) != peer.shared_secret(*pair) for pair in peer.keys):

@@ -4,14 +4,14 @@ import ctypes
 import random
 from collections.abc import Iterator
 
-from bench.rows import Row, UnavailableError, at_least, speed_up
-from bench.setting import Setting
 from veluforge.backends.x86 import X86_64
 from veluforge.backends.x86.listing import kernel_assembly
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
 from veluforge.limbs import limb_count
+from veluforge.measure.figures import Figure, UnavailableError, at_least, speed_up
 from veluforge.measure.harness import Calls, compiled
+from veluforge.measure.setting import Setting
 from veluforge.spec import read_spec
 
 _PRIMES = ("5*2^248-1", "65*2^376-1", "27*2^500-1", "15*2^1004-1", "51*2^2026-1", "2^255-19", "2^500+55")
@@ -23,7 +23,7 @@ void (*const mul)(void) = timed_kernel_mul, (*const sqr)(void) = timed_kernel_sq
 """
 
 
-def sparse_primes(setting: Setting) -> Iterator[Row]:
+def sparse_primes(setting: Setting) -> Iterator[Figure]:
     """c*2^f - 1 and 2^f + d, beside our generic assembly for the same prime"""
     if host_cpu().architecture != "x86_64" or X86_64.lack(host_cpu()):
         raise UnavailableError("the sparse reductions need x86-64 with BMI2 and ADX")

@@ -1,9 +1,9 @@
 """python -m bench.papers [SUITE...]: five papers' measurements, made again."""
 
-from bench.building import libraries
 from bench.driver import Report, Suite, main
 from bench.papers import crs, csurf, degrees, parallel, savings, supersingularity
-from bench.results import Results
+from bench.peers import libraries
+from veluforge.measure.results import Results
 
 SUITES = (
     Suite(degrees.degrees, libraries(degrees.SPEC, counted=True)),

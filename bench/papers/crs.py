@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from bench.building import Need
 from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
-from bench.results import Finding, Results
-from bench.setting import Setting, once, opened
 from veluforge.families.crs.benchmark import multiple_contest, power_contest
 from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
+from veluforge.measure.builds import opened
 from veluforge.measure.harness import python_calls, ticks_per_second
+from veluforge.measure.preparing import Need
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting, once
 
 SPEC = "crs-500"
 

@@ -7,10 +7,11 @@ from functools import partial
 
 from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
-from bench.results import Finding, Results
-from bench.setting import Ours, Setting, opened
+from veluforge.measure.builds import Build
 from veluforge.measure.counts import Counter, Counts
 from veluforge.measure.harness import Workload, python_calls
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting
 from veluforge.measure.wording import short
 from veluforge.parameters import KeySpace, derive
 
@@ -31,7 +32,7 @@ def csurf(setting: Setting) -> Iterator[Finding]:
     )
     for name, space in spaces.items():
         counter = Counter(setting.counted_request(specs[name]))
-        action = _actions(opened(counter.native.directory), space)
+        action = _actions(counter.build, space)
         yield {
             "name": name,
             "bits": space.bits,
@@ -81,7 +82,7 @@ def _key_space(setting: Setting, name: str) -> KeySpace:
     return space
 
 
-def _actions(ours: Ours, space: KeySpace) -> Workload:
+def _actions(ours: Build, space: KeySpace) -> Workload:
     """The action takes any exponents, so one library serves all key spaces of its prime."""
     library, rng, curve = ours.library, random.Random(0), ours.library.start_A or 0
 
@@ -93,5 +94,5 @@ def _actions(ours: Ours, space: KeySpace) -> Workload:
     return python_calls(act)
 
 
-def _validation(ours: Ours) -> Workload:
+def _validation(ours: Build) -> Workload:
     return python_calls(partial(ours.library.check_public_key, ours.library.keygen(bytes(32))[1]))

@@ -7,9 +7,9 @@ from sympy import primerange
 from bench.drawing import BLUE, GREY, ORANGE, new_axes, svg
 from bench.markdown import NOT_MEASURED, ratio, table
 from bench.papers.published import PUBLISHED
-from bench.results import Finding, Results
-from bench.setting import Setting
 from veluforge.measure.benchmark.subject import Subject
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting
 from veluforge.measure.wording import short
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.plan.steps import Steps

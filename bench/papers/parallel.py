@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from bench.cores import free_cores
 from bench.markdown import ratio, table
 from bench.papers.published import PUBLISHED
-from bench.results import Finding, Results
-from bench.setting import Setting
 from veluforge.measure.benchmark.prediction import PAPER_SPEED_UPS, predict
 from veluforge.measure.benchmark.subject import Subject
+from veluforge.measure.cores import free_cores
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting
 from veluforge.measure.wording import short
 from veluforge.measure.workloads import IsogenyRig
 
@@ -61,7 +61,7 @@ def sections(results: Results) -> dict[str, str]:
     lines = [
         ("The paper's best", *map(ratio, PAPER_SPEED_UPS.values())),
         ("The paper's theory", *(ratio(_PAPER["theory"][n]) for n in cores)),
-        *((f"Ours, degree {row['degree']}", *(cell(row, n) for n in cores)) for row in rows),
+        *((f"Build, degree {row['degree']}", *(cell(row, n) for n in cores)) for row in rows),
     ]
     return {
         "parallel": table(("Speed-up", *(f"{n} cores" for n in cores)), lines),

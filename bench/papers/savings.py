@@ -4,20 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from bench.building import Need
 from bench.markdown import percent, ratio, table
 from bench.papers.published import PUBLISHED
-from bench.protocols import random_action
-from bench.results import Finding, Results
-from bench.setting import Setting, once, opened
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
 from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
+from veluforge.measure.builds import opened
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import python_calls, ticks_per_second
+from veluforge.measure.jobs import random_action
+from veluforge.measure.preparing import Need
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting, once
 from veluforge.measure.wording import short
 from veluforge.parameters import derive
 from veluforge.plan.planner import main_field, odd_degrees
@@ -128,5 +129,5 @@ def _both(request: Request) -> tuple[Request, Request]:
 
 def _mean_products(request: Request) -> float:
     counter = Counter(request)
-    action = random_action(opened(counter.native.directory))
+    action = random_action(counter.build)
     return counter.count(lambda _: action(_COUNTED_KEYS)).products / _COUNTED_KEYS

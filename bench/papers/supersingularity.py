@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from bench.markdown import table
 from bench.papers.published import PUBLISHED
-from bench.results import Finding, Results
-from bench.setting import Setting
 from veluforge.errors import CheckError
 from veluforge.measure.benchmark.supersingularity import supersingularity_check
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import in_turn
+from veluforge.measure.results import Finding, Results
+from veluforge.measure.setting import Setting
 from veluforge.measure.wording import short
 
 SPEC = "csidh-512"

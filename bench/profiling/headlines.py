@@ -6,22 +6,24 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bench import dctidh
-from bench.isogenies import LARGEST_DEGREE, python_isogeny
+from bench.isogenies import LARGEST_DEGREE
 from bench.profiling.probes import PRODUCTS_IN_A_LOOP, multiplier
 from bench.profiling.shares import time_shares
 from bench.profiling.tally import Tally
-from bench.protocols import random_action, shared_secrets_of
-from bench.results import Finding
-from bench.rows import UnavailableError
-from bench.setting import Job, Ours, Setting
+from bench.protocols import shared_secrets_of
 from veluforge.cpu import host_cpu
+from veluforge.measure.builds import Build, Job
+from veluforge.measure.figures import UnavailableError
 from veluforge.measure.harness import Workload
+from veluforge.measure.jobs import python_isogeny, random_action
+from veluforge.measure.results import Finding
+from veluforge.measure.setting import Setting
 
 _KEYS = 8
 _LOOPS = ("bare_products", "added_products")
 
 
-def _exchanges(ours: Ours) -> Workload:
+def _exchanges(ours: Build) -> Workload:
     pairs = [ours.library.keygen(bytes([n]) * 32) for n in range(_KEYS)]
     return shared_secrets_of(pairs)(ours)
 

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.rows import UnavailableError
+from veluforge.measure.figures import UnavailableError
 from veluforge.measure.harness import Calls, Workload, compiled
 
 _PERIOD_NANOSECONDS = 397_000

@@ -11,8 +11,8 @@ from elftools.elf.sections import SymbolTableSection
 
 from bench.profiling.assembly import KERNELS, WIDENING_PRODUCT, routines
 from bench.profiling.probes import sampled_addresses
-from bench.rows import UnavailableError
 from veluforge.binding.native import Native
+from veluforge.measure.figures import UnavailableError
 from veluforge.measure.harness import Workload
 
 PARTS = ("products", "additions", "polynomials", "rest")

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 from bench.profiling.assembly import KERNELS, WIDENING_PRODUCT
-from bench.setting import opened
 from veluforge.library import toolchain
+from veluforge.measure.builds import opened
 from veluforge.measure.harness import Workload
 
 # A label, a jump or a return.

@@ -10,9 +10,9 @@ from elftools.elf.elffile import ELFFile
 from bench.profiling.assembly import WIDENING_PRODUCT
 from bench.profiling.shares import function_parts, time_shares
 from bench.profiling.tally import Tally
-from bench.setting import Setting
 from support.libraries import require_backend
 from veluforge.measure.harness import python_calls
+from veluforge.measure.setting import Setting
 from veluforge.measure.workloads import field_operation
 
 pytestmark = pytest.mark.skipif(

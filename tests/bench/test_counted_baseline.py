@@ -3,9 +3,9 @@
 import pytest
 
 from bench import counts
-from bench.setting import Setting
 from veluforge.api.status import SupersingularityTest
 from veluforge.errors import InputError
+from veluforge.measure.setting import Setting
 
 BASELINE = {"work": {"mul": 1000, "inv": 0}}
 

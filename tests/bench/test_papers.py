@@ -5,10 +5,10 @@ import pytest
 from bench.driver import ROOT, Files
 from bench.papers import csurf, degrees, savings
 from bench.papers.__main__ import REPORT
-from bench.results import Results
 from veluforge.library.generation import plan_request
 from veluforge.library.request import make_request
 from veluforge.measure.counts import Counts
+from veluforge.measure.results import Results
 
 
 def test_the_page_shows_the_data_files(tmp_path):

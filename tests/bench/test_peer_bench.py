@@ -6,14 +6,15 @@ from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
 
-from bench import bignums, driver, markdown, page, rows
+from bench import bignums, driver, markdown, page
 from bench.__main__ import REPORT
 from bench.comparisons import read_side_by_side
 from bench.driver import ROOT, Files
-from bench.results import Results, Run
 from support.libraries import require_backend
 from veluforge import process
 from veluforge.errors import InputError
+from veluforge.measure import figures
+from veluforge.measure.results import Results, Run
 from veluforge.measure.sampling import Samples
 from veluforge.spec import read_spec
 
@@ -27,8 +28,8 @@ def run(folder, *arguments, check=True):
 
 
 def row(what="job", peer="highctidh", theirs=(20, 40, 900), **options):
-    goals = {"asm": rows.at_least(1.5), "ifma": rows.at_least(3)}
-    return rows.speed_up(what, Samples((10, 20, 10)), peer, Samples(theirs), goals, **options)
+    goals = {"asm": figures.at_least(1.5), "ifma": figures.at_least(3)}
+    return figures.speed_up(what, Samples((10, 20, 10)), peer, Samples(theirs), goals, **options)
 
 
 def a_run(suite, backend, *measured):
@@ -39,7 +40,7 @@ def test_a_figure_is_judged_by_its_back_ends_goal():
     assert row().figure.median == 2
     assert row().describe("asm").endswith("met") and row().describe("ifma").endswith("MISSED")
     assert "goal" not in row().describe("portable")
-    assert rows.at_most(2).is_met(1.9) and not rows.at_most(2).is_met(2.1)
+    assert figures.at_most(2).is_met(1.9) and not figures.at_most(2).is_met(2.1)
 
 
 def test_a_run_replaces_only_its_own_suite_and_back_end():
@@ -103,7 +104,7 @@ def test_system_libraries_give_montgomery_products(peer, squaring):
     try:
         # It raises if the product is wrong.
         name, calls = getattr(bignums, peer)(read_spec("p1792").p, squaring=squaring)
-    except rows.UnavailableError as error:
+    except figures.UnavailableError as error:
         pytest.skip(str(error))
     assert name.lower().startswith(peer) and calls(1) > 0
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 import gmpy2
 import pytest
 
-from bench.counts import seeded_context
 from support import programs
 from support.key_spaces import _TOY as TOY_RULES
 from support.key_spaces import SCALAR
@@ -26,6 +25,7 @@ from veluforge.families.crs.tables import Tables
 from veluforge.library.request import make_request
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import Calls, compiled
+from veluforge.measure.jobs import seeded_context
 from veluforge.measure.workloads import IsogenyRig
 from veluforge.parameters import derive
 from veluforge.plan.costs import Costs

@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 
 from bench import dctidh
-from bench.setting import Setting
 from support.curves import Curve, Element, kernel_abscissas, point_of_order
 from support.key_spaces import SCALAR, batches, exponents_from_seed
 from support.libraries import BACKENDS, library, slow
@@ -27,6 +26,7 @@ from veluforge.families.csidh.point_seeds import least_point_seed
 from veluforge.keyspace.space import key_count
 from veluforge.library.manifest import read_manifest
 from veluforge.library.request import make_request
+from veluforge.measure.setting import Setting
 from veluforge.parameters import derive
 from veluforge.parameters.curves import multiple
 from veluforge.parameters.key_spaces import make_key_space

@@ -4,9 +4,9 @@ import ctypes
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import groupby
 
-from veluforge.binding.native import Native
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
+from veluforge.measure.builds import Job, opened
 from veluforge.measure.harness import Workload
 
 _LOGGED_TASKS = 65536
@@ -51,12 +51,16 @@ class Counter:
     """The counted twin of a requested library. Workloads to be counted are made on its `native`."""
 
     def __init__(self, request: Request) -> None:
-        self.native = Native(cached_library(replace(request, flavour="counted")))
+        self.build = opened(cached_library(replace(request, flavour="counted")))
+        self.native = self.build.native
         self._log = _Log.in_dll(self.native.dll, f"{self.native.manifest.prefix}_operations")
 
     def count(self, workload: Workload) -> Counts:
         self._run(workload)
         return Counts(*(getattr(self._log, counter.name) for counter in fields(Counts)))
+
+    def count_job(self, job: Job) -> Counts:
+        return self.count(job(self.build))
 
     def task_times(self, workload: Workload) -> tuple[list[list[float]], float]:
         """The nanoseconds of each task, by phase, and the ticks of the whole. All run on one thread."""

@@ -9,6 +9,7 @@ from veluforge.binding.library import Library
 from veluforge.measure.benchmark.limit import TooSlowError, time_limit
 from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import python_calls
+from veluforge.measure.jobs import SUPERSINGULAR_A
 from veluforge.measure.sampling import interleave
 from veluforge.measure.workloads import random_exponents
 from veluforge.registry.families import family_named
@@ -20,8 +21,6 @@ Operation = Callable[[Library], object]
 _LEAST_CALLS = 6
 # Beyond this, even a short walk takes seconds.
 _MOST_WALKED_BITS = 2500
-# For every p ≡ 3 mod 4, as the neighbour of A = 0.
-SUPERSINGULAR_A = 6
 
 
 def measure_protocols(subject: Subject, seconds: float) -> list[Row]:
@@ -44,7 +43,7 @@ def measure_protocols(subject: Subject, seconds: float) -> list[Row]:
             "operation": name,
             "ticks": samples[name].to_json(),
             "counts": subject.counter.count(
-                python_calls(partial(operation, subject.counted_library))
+                python_calls(partial(operation, subject.counter.build.library))
             ).to_json(),
         }
         for name, operation in operations.items()

@@ -24,7 +24,6 @@ class Subject:
         self.library = open_library(cached_library(request))
         self.native = Native(self.library.directory)
         self.counter = Counter(request)
-        self.counted_library = open_library(self.counter.native.directory)
         self.field = main_field(self.plan.parameters)
         costs = tick_costs(self.plan.parameters, self.plan.backend)
         self.model = isogeny_model(costs, self.field, self.plan.fields[self.field].crossovers)

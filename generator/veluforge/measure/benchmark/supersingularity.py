@@ -11,9 +11,10 @@ from veluforge.binding.fields import FpCodec
 from veluforge.binding.native import Native
 from veluforge.errors import InputError
 from veluforge.measure.benchmark.limit import TooSlowError, time_limit
-from veluforge.measure.benchmark.protocols import SUPERSINGULAR_A, valid_curve
+from veluforge.measure.benchmark.protocols import valid_curve
 from veluforge.measure.benchmark.subject import Row, Subject
 from veluforge.measure.harness import Calls, in_turn
+from veluforge.measure.jobs import SUPERSINGULAR_A
 from veluforge.measure.sampling import interleave
 from veluforge.registry.families import family_named
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.setting import Setting
 from veluforge import process
 from veluforge.library.cache import cached_library
 from veluforge.library.request import Request
@@ -10,17 +9,6 @@ from veluforge.measure.machine import available_cores
 
 # A library, or a call that fills the cache and can be pickled.
 Need = Request | Callable[[], object]
-
-
-def libraries(*specs: str, counted: bool = False, highctidh: bool = False) -> Callable[[Setting], list[Need]]:
-    """A suite's needs. With `highctidh`, nothing is built if that peer is missing."""
-
-    def needs(setting: Setting) -> list[Need]:
-        if highctidh:
-            setting.highctidh(512)
-        return [*map(setting.request, specs), *map(setting.counted_request, specs if counted else ())]
-
-    return needs
 
 
 def prepare(needs: Iterable[Need]) -> None:

@@ -1,4 +1,4 @@
-"""One figure of the benchmark, and its goal."""
+"""One measured figure, and its goal."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ def at_most(bound: float) -> Goal:
 
 
 @dataclass(frozen=True)
-class Row:
+class Figure:
     """`figure` has one value for each round. `goals` are by back end. A comma ends a name in `beside`."""
 
     what: str
@@ -80,5 +80,5 @@ def speed_up(
     counts: Counts | None = None,
     *,
     estimate: bool = False,
-) -> Row:
-    return Row(what, theirs.over(ours), SPEED_UP, goals, ours, beside, theirs, estimate, counts)
+) -> Figure:
+    return Figure(what, theirs.over(ours), SPEED_UP, goals, ours, beside, theirs, estimate, counts)

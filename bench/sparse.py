@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 
 from veluforge.backends.x86 import X86_64
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 from veluforge.cpu import host_cpu
 from veluforge.errors import CheckError
 from veluforge.limbs import limb_count
@@ -16,7 +16,7 @@ from veluforge.spec import read_spec
 
 _PRIMES = ("5*2^248-1", "65*2^376-1", "27*2^500-1", "15*2^1004-1", "51*2^2026-1", "2^255-19", "2^500+55")
 _WITH_GOALS = ("5*2^248-1", "27*2^500-1")
-# The kernels are hidden symbols.
+# The routines are hidden symbols.
 _ADDRESSES = """
 void timed_kernel_mul(void), timed_kernel_sqr(void);
 void (*const mul)(void) = timed_kernel_mul, (*const sqr)(void) = timed_kernel_sqr;
@@ -34,18 +34,18 @@ def sparse_primes(setting: Setting) -> Iterator[Figure]:
             has_goal = name == "mul" and expression in _WITH_GOALS
             goals = {setting.backend: at_least(1.3)} if has_goal else {}
             yield speed_up(
-                f"{words}, {expression}", samples[False], "our generic kernel", samples[True], goals
+                f"{words}, {expression}", samples[False], "our generic routine", samples[True], goals
             )
 
 
 def chain(p: int, name: str, *, generic: bool) -> Calls:
-    """Dependent calls of the kernel `mul` or `sqr`, checked against Python's integers."""
-    dll = compiled({"kernels.S": kernel_assembly("timed", p, generic=generic), "addresses.c": _ADDRESSES})
+    """Dependent calls of the routine `mul` or `sqr`, checked against Python's integers."""
+    dll = compiled({"kernels.S": field_assembly("timed", p, generic=generic), "addresses.c": _ADDRESSES})
     limbs, rng = limb_count(p), random.Random(0)
     a, b = rng.randrange(p), rng.randrange(p)
     x, y = ((ctypes.c_uint64 * limbs).from_buffer_copy(n.to_bytes(8 * limbs, "little")) for n in (a, b))
     calls = Calls((ctypes.c_void_p.in_dll(dll, name), x, x, y))
     calls(1)
     if ((int.from_bytes(bytes(x), "little") << 64 * limbs) - a * (b if name == "mul" else a)) % p:
-        raise CheckError(f"the kernel {name} gave a wrong Montgomery product")
+        raise CheckError(f"the routine {name} gave a wrong Montgomery product")
     return calls

@@ -2,7 +2,7 @@
 
 import re
 
-# The field kernels' file in a library's folder.
+# The field routines' file in a library's folder.
 KERNELS = "src/kernels.S"
 
 # An instruction that multiplies two words into two. imul does so only with a single operand.

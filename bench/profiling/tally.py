@@ -54,7 +54,7 @@ class Tally:
         self._counters = (ctypes.c_uint64 * 2).in_dll(self.ours.native.dll, "word_products")
 
     def count(self, workload: Workload, calls: int) -> tuple[float, float]:
-        """The mean in the field kernels, and in all other code."""
+        """The mean in the field routines, and in all other code."""
         self._counters[:] = [0, 0]
         for _ in range(calls):
             workload(1)

@@ -1,6 +1,6 @@
 /* The B-SIDH key exchange, which was broken in 2022: a public key gives away its private key. */
 #include "bsidh_constants.h"
-#include "fp2_binding.h"
+#include "fp2_instance.h"
 
 #include "../isogeny/smooth_chain.h"
 

@@ -1,5 +1,5 @@
 /* The public functions of the action on ordinary curves, and of its key exchange. */
-#include "fp_binding.h"
+#include "fp_instance.h"
 
 #include "../curve/key_bytes.c"
 #include "exchange.h"

@@ -1,4 +1,4 @@
-/* F_(p^d) as a binding of the runtime, for any d up to FQ_CAPACITY. fe.h has the contracts, but this is
+/* F_(p^d) as an instance of the runtime, for any d up to FQ_CAPACITY. fe.h has the contracts, but this is
  * variable time.
  *
  * An element carries its field, so that one unit serves every degree. It also carries its length, so that a

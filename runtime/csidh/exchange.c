@@ -1,5 +1,5 @@
 /* The public functions of the class-group action and its key exchange: CSIDH, CSURF, CTIDH and dCTIDH. */
-#include "fp_binding.h"
+#include "fp_instance.h"
 
 #include "../curve/key_bytes.c"
 #include "action_vartime.h"

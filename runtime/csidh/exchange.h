@@ -15,7 +15,7 @@
 #include "degree_two.h"
 #endif
 
-/* More than the calls below take: the frames of a strategy, and elements. Vector kernels keep their digits on
+/* More than the calls below take: the frames of a strategy, and elements. Vector routines keep their digits on
  * the stack too. */
 #ifdef VELUFORGE_LANES
 #define SECRET_STACK_BYTES (16384 + 192 * sizeof(fe))

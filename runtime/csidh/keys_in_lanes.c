@@ -1,5 +1,5 @@
 /* The constant-time action and the point-order test for eight curves at once. */
-#include "lanes_binding.h"
+#include "lanes_instance.h"
 
 #include "../supersingular/point_order.h"
 #include "action.h"

@@ -1,4 +1,4 @@
-/* Points and curves, for a binding whose field is not in the public header. */
+/* Points and curves, for an instance whose field is not in the public header. */
 #ifndef VELUFORGE_CURVE_PRIVATE_TYPES_H
 #define VELUFORGE_CURVE_PRIVATE_TYPES_H
 

@@ -1,7 +1,7 @@
-/* The field that the runtime computes in, and the contracts that every binding keeps.
+/* The field that the runtime computes in, and the contracts that every instance keeps.
  *
  * Before it includes anything written against `fe`, a translation unit binds the types `fe` and `fe_acc`, and
- * FE(name) as the binding's function of that name. Curves need the types `point` and `curve` too. It may define:
+ * FE(name) as the instance's function of that name. Curves need the types `point` and `curve` too. It may define:
  *
  *   FE_HAS_TRANSFORMS  long polynomials may use transforms; an `fe` is then FE_PARTS `fp`, found by FE_PART
  *   FE_FILLS_LANES     those parts go to the back end's lanes, as lanes/interface.h describes
@@ -16,7 +16,7 @@
 #include "../base/scratch.h"
 #include "word.h"
 
-/* A binding may hold FE_LANES independent elements in each `fe`. Its masks then have a bit for each lane. */
+/* An instance may hold FE_LANES independent elements in each `fe`. Its masks then have a bit for each lane. */
 #ifndef FE_LANES
 #define FE_LANES 1
 #endif

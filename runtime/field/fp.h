@@ -1,4 +1,4 @@
-/* F_p on top of a back end's kernels. fe.h has the contracts. */
+/* F_p on top of a back end's routines. fe.h has the contracts. */
 #ifndef VELUFORGE_FIELD_FP_H
 #define VELUFORGE_FIELD_FP_H
 
@@ -8,7 +8,7 @@
 #include "fallbacks.h"
 #include "word.h"
 
-/* A back end may have products that are faster than its scalar kernels, with an accumulator of their own. */
+/* A back end may have products that are faster than its scalar routines, with an accumulator of their own. */
 #ifndef FASTEST
 #define FASTEST(name) kernel_##name
 #define FP_ACC_WORDS (2 * FP_LIMBS + 1)

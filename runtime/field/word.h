@@ -15,7 +15,7 @@ __extension__ typedef unsigned __int128 word_pair;
 
 /* For helpers that are only fast once the caller's constants and registers reach them. */
 #define WORD_INLINE static inline __attribute__((always_inline, unused))
-/* For long functions with many callers, which a binding may not need. */
+/* For long functions with many callers, which an instance may not need. */
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 
 /* x, with all that the compiler knew about it forgotten, so that it cannot turn a mask back into a branch. */

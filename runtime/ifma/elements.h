@@ -1,4 +1,4 @@
-/* Eight elements of F_p in lanes: a binding of field/fe.h with FE(name) = lanes_##name. It differs in
+/* Eight elements of F_p in lanes: an instance of field/fe.h with FE(name) = lanes_##name. It differs in
  * three ways.
  *
  * A mask has bit k for lane k; bits from 8 on are 0 in a result and ignored in an argument. An accumulator

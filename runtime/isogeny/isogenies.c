@@ -1,4 +1,4 @@
-/* The public curve and isogeny functions, over the field of the binding that comes before this file. */
+/* The public curve and isogeny functions, over the field of the instance that comes before this file. */
 #include "../curve/elligator.h"
 #include "handle.h"
 

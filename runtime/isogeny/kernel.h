@@ -28,7 +28,7 @@ typedef struct {
     fe cross;        /* 2*Y*W */
 } baby_step;
 
-/* A binding with an element of another key in each lane has a degree for each. */
+/* An instance with an element of another key in each lane has a degree for each. */
 typedef struct {
     uint32_t of_lane[FE_LANES];
 } secret_degree;

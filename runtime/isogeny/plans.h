@@ -1,6 +1,6 @@
 /* Finding and checking the steps of an isogeny.
  *
- * The binding has a table ISOGENY_PLANS, sorted by degree and then by threads.
+ * The instance has a table ISOGENY_PLANS, sorted by degree and then by threads.
  */
 #ifndef VELUFORGE_ISOGENY_PLANS_H
 #define VELUFORGE_ISOGENY_PLANS_H

@@ -1,5 +1,5 @@
 /* The public isogenies of smooth degree, over F_p^2. */
-#include "fp2_binding.h"
+#include "fp2_instance.h"
 
 #include "smooth_chain.h"
 

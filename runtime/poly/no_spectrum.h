@@ -1,4 +1,4 @@
-/* In place of word_spectrum.h, for a binding whose steps never ask for a transform. */
+/* In place of word_spectrum.h, for an instance whose steps never ask for a transform. */
 #ifndef VELUFORGE_POLY_NO_SPECTRUM_H
 #define VELUFORGE_POLY_NO_SPECTRUM_H
 

@@ -1,4 +1,4 @@
-/* The transforms that suit the binding. word_spectrum.h has the contracts. */
+/* The transforms that suit the instance. word_spectrum.h has the contracts. */
 #ifndef VELUFORGE_POLY_SPECTRUM_H
 #define VELUFORGE_POLY_SPECTRUM_H
 

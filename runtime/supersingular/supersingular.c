@@ -1,5 +1,5 @@
 /* The public supersingularity tests, for p = 3 mod 4. */
-#include "fp_binding.h"
+#include "fp_instance.h"
 
 #include "choice_of_test.h"
 

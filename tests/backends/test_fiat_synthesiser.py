@@ -10,11 +10,11 @@ import sys
 import pytest
 
 from support.fiat import RECORDED, RECORDINGS, recorded_text
-from support.kernels import NAMED_PRIMES, PREFIX, Compiled, check_contract, kernel_sources
+from support.routines import NAMED_PRIMES, PREFIX, Compiled, check_contract, routine_sources
 from veluforge.backends.fiat import program as fiat
 from veluforge.backends.fiat import synthesiser
 from veluforge.backends.fiat.program import fiat_program
-from veluforge.backends.fiat.sources import fiat_kernels
+from veluforge.backends.fiat.sources import fiat_routines
 from veluforge.errors import CheckError, InputError, ToolError
 
 TOY = "toy-csidh-128"
@@ -80,10 +80,10 @@ def test_a_replayed_run_gives_the_c_of_its_recording_and_is_cached(machine, monk
     machine.install(stdout=recorded_text(name))
     with monkeypatch.context() as patch:
         patch.setattr(fiat, "_RECORDINGS", RECORDINGS)
-        shipped = fiat_kernels(PREFIX, p)
+        shipped = fiat_routines(PREFIX, p)
     assert machine.calls() == []
 
-    assert fiat_kernels(PREFIX, p, messages.append) == fiat_kernels(PREFIX, p, messages.append) == shipped
+    assert fiat_routines(PREFIX, p, messages.append) == fiat_routines(PREFIX, p, messages.append) == shipped
     [(arguments, stack)] = machine.calls()
     assert arguments == ["--lang", "JSON", "--emit-all-casts", "field", "64", str(p), *FUNCTIONS]
     assert stack == resource.getrlimit(resource.RLIMIT_STACK)[1]
@@ -207,4 +207,4 @@ def test_a_damaged_recording_asks_for_a_reinstall(machine, tmp_path):
 @pytest.mark.parametrize("p", [2**127 - 1, 2**128 - 159, 2**130 - 5], ids=hex)
 def test_the_real_tool(tmp_path, monkeypatch, p):
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path / "cache"))
-    check_contract(Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p), offered=())))
+    check_contract(Compiled(tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p), offered=())))

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from support.kernels import PREFIX, Compiled, check_contract, kernel_sources, seeded_prime
 from support.linking import failures, link, needs_cpu
+from support.routines import PREFIX, Compiled, check_contract, routine_sources, seeded_prime
 from veluforge.backends.aarch64 import listing as aarch64
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.backends.x86 import linear
@@ -40,10 +40,10 @@ def test_a_back_end_defines_the_routines_that_it_offers(name):
 @pytest.mark.parametrize("p", [419, 2**128 - 159, seeded_prime(640)], ids=int.bit_length)
 def test_a_routine_that_is_not_offered_falls_back_to_c(tmp_path, monkeypatch, p):
     monkeypatch.delattr(linear, "addsub")
-    assembly = x86.kernel_assembly(PREFIX, p)
+    assembly = x86.field_assembly(PREFIX, p)
     assert "addsub" not in assembly
     (tmp_path / "assembly.S").write_text(assembly)
-    sources = kernel_sources(p, '#include "kernels.h"\n', offered=())
+    sources = routine_sources(p, '#include "kernels.h"\n', offered=())
     check_contract(Compiled(tmp_path, p, sources, flags=["-O0", "assembly.S"]))
     verdicts = prove_library(tmp_path / "kernels.so", PREFIX, p)
     assert [(v.routine, v.proved) for v in verdicts] == [(f"{PREFIX}_kernel_{n}", True) for n in MANDATORY]
@@ -51,13 +51,13 @@ def test_a_routine_that_is_not_offered_falls_back_to_c(tmp_path, monkeypatch, p)
 
 @pytest.mark.parametrize("name", MANDATORY)
 def test_the_prover_misses_every_mandatory_routine(tmp_path, name):
-    assembly = re.sub(rf"_kernel_{name}\b", "_other", x86.kernel_assembly(PREFIX, 419))
+    assembly = re.sub(rf"_kernel_{name}\b", "_other", x86.field_assembly(PREFIX, 419))
     assert failures(link(tmp_path, assembly), 419) == {name: "missing from the library"}
 
 
 def test_an_optional_routine_cannot_pass_for_data(tmp_path):
     name = f"{PREFIX}_kernel_addsub"
-    assembly = x86.kernel_assembly(PREFIX, 419).replace(f"FUNCTION({name})", f"TABLE({name})")
+    assembly = x86.field_assembly(PREFIX, 419).replace(f"FUNCTION({name})", f"TABLE({name})")
     assert failures(link(tmp_path, assembly), 419) == {"addsub": "missing from the library"}
 
 
@@ -71,8 +71,8 @@ def test_only_optional_routines_can_be_offered(name):
 @pytest.mark.parametrize(
     ("write", "registers"),
     [
-        (lambda p: x86.kernel_assembly(PREFIX, p, 4), ("rdi", "rsi", "rdx", "rcx")),
-        (lambda p: aarch64.kernel_assembly(PREFIX, p, 4), ("x0", "x1", "x2", "x3")),
+        (lambda p: x86.field_assembly(PREFIX, p, 4), ("rdi", "rsi", "rdx", "rcx")),
+        (lambda p: aarch64.field_assembly(PREFIX, p, 4), ("x0", "x1", "x2", "x3")),
         (lambda p: ifma_assembly(PREFIX, p), ("rdi", "rsi", "rdx", "rcx")),
     ],
     ids=["x86", "aarch64", "ifma"],
@@ -88,9 +88,9 @@ def test_every_routine_is_headed_by_its_contract(write, registers, p):
 
 def test_a_heading_gives_the_method_for_its_prime():
     sparse = 5 * 2**248 - 1
-    assert "4 sparse rows" in methods(x86.kernel_assembly(PREFIX, sparse))[f"{PREFIX}_kernel_mul"]
-    generic = methods(x86.kernel_assembly(PREFIX, sparse, generic=True))[f"{PREFIX}_kernel_acc_reduce"]
+    assert "4 sparse rows" in methods(x86.field_assembly(PREFIX, sparse))[f"{PREFIX}_kernel_mul"]
+    generic = methods(x86.field_assembly(PREFIX, sparse, generic=True))[f"{PREFIX}_kernel_acc_reduce"]
     assert re.search("3 folding rows .* then 1 Montgomery row ", generic)
     for threshold, words in (10, "Karatsuba, on halves of 5 and 5"), (11, "Schoolbook, in 2 strips of 5"):
-        found = methods(aarch64.kernel_assembly(PREFIX, seeded_prime(640), threshold))
+        found = methods(aarch64.field_assembly(PREFIX, seeded_prime(640), threshold))
         assert found[f"{PREFIX}_part_mul_10"].startswith(words)

@@ -9,8 +9,8 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from support import programs
-from support.kernels import NAMED_PRIMES, PREFIX, STRICT, odd_number
 from support.libraries import slow
+from support.routines import NAMED_PRIMES, PREFIX, STRICT, odd_number
 from veluforge.backends.aarch64 import listing as aarch64
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.backends.x86 import listing as x86
@@ -53,8 +53,8 @@ def command(toolchain):
 def sources(toolchain, field):
     p, karatsuba_limbs = FIELDS[field]
     if "aarch64" in toolchain:
-        return {"kernels": aarch64.kernel_assembly(PREFIX, p, karatsuba_limbs)}
-    return {"kernels": x86.kernel_assembly(PREFIX, p, karatsuba_limbs), "ifma": ifma_assembly(PREFIX, p)}
+        return {"kernels": aarch64.field_assembly(PREFIX, p, karatsuba_limbs)}
+    return {"kernels": x86.field_assembly(PREFIX, p, karatsuba_limbs), "ifma": ifma_assembly(PREFIX, p)}
 
 
 def assemble(folder, toolchain, field, flag):

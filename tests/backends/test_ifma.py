@@ -10,8 +10,8 @@ import gmpy2
 import pytest
 
 from support.ifma import D, Words, assembled, compiled, digit_count, joined, operands, split, valgrind
-from support.kernels import NAMED_PRIMES, limb_count, seeded_prime
 from support.libraries import slow
+from support.routines import NAMED_PRIMES, limb_count, seeded_prime
 from veluforge.cpu import Cpu
 from veluforge.errors import InputError
 from veluforge.registry import backends
@@ -220,7 +220,7 @@ def bits_of(truths):
     return sum(truth << k for k, truth in enumerate(truths))
 
 
-def test_the_lanes_binding(field):
+def test_the_lanes_instance(field):
     c, p = field
     lanes, rng = Lanes(p), random.Random(p)
     q, r = D**lanes.m % p, 2 ** (64 * limb_count(p))

@@ -11,8 +11,8 @@ import gmpy2
 import pytest
 
 from support.ifma import Words, compiled, operands, valgrind
-from support.kernels import NAMED_PRIMES, limb_count
 from support.libraries import slow
+from support.routines import NAMED_PRIMES, limb_count
 from veluforge.backends.ifma.costs import transform_prime_count
 from veluforge.backends.ifma.radix import Radix52
 from veluforge.backends.ifma.transform import make_lane_transform
@@ -30,7 +30,7 @@ QUICK = [("511", "ifma", "fp"), ("255", "ifma", "fp2"), ("419", "ifma-model", "f
 
 
 def unit(field):
-    return f'#include "{field}_binding.h"\n{UNIT}'
+    return f'#include "{field}_instance.h"\n{UNIT}'
 
 
 def cyclic(a, b, length):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from support.ifma import compiled, operands, require_ifma, split
-from support.kernels import NAMED_PRIMES, compile_c, limb_count
 from support.libraries import slow
+from support.routines import NAMED_PRIMES, compile_c, limb_count
 from support.stepping import Stepper, first_difference
 
 SUPPORT = Path(__file__).parents[1] / "support"
@@ -53,7 +53,7 @@ void secret_calls(void)
 """
 # The steps of the real malloc depend on the state of the heap.
 FIXED_HEAP = """
-#include "fp2_binding.h"
+#include "fp2_instance.h"
 #include <stdlib.h>
 static char heap[1 << 20];
 #define malloc(size) ((size) <= sizeof heap ? heap : NULL)

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from support.kernels import NAMED_PRIMES, PREFIX, Compiled, check_contract, edge_operands, kernel_sources
 from support.linking import failures, link, needs_cpu
+from support.routines import NAMED_PRIMES, PREFIX, Compiled, check_contract, edge_operands, routine_sources
 from veluforge.backends.assembly.sparse import sparse_form
-from veluforge.backends.x86.listing import kernel_assembly, sparse_modulus
+from veluforge.backends.x86.listing import field_assembly, sparse_modulus
 
 
 def modulus(limbs, gap, low, spare=2):
@@ -55,21 +55,21 @@ def test_forms(p, parts):
 def test_proved(tmp_path, name):
     p = SHAPES[name]
     assert sparse_modulus(p)
-    assert failures(link(tmp_path, kernel_assembly(PREFIX, p)), p) == {}
+    assert failures(link(tmp_path, field_assembly(PREFIX, p)), p) == {}
 
 
 @needs_cpu
 @pytest.mark.parametrize("name", SHAPES)
 def test_agree_with_integers(tmp_path, name):
     p = SHAPES[name]
-    sources = kernel_sources(p, '#include "kernels.h"\n')
-    (tmp_path / "assembly.S").write_text(kernel_assembly(PREFIX, p))
+    sources = routine_sources(p, '#include "kernels.h"\n')
+    (tmp_path / "assembly.S").write_text(field_assembly(PREFIX, p))
     check_contract(Compiled(tmp_path, p, sources, flags=["assembly.S"]), edge_operands(p, 2))
 
 
 def test_karatsuba_over_a_sparse_half(tmp_path):
     p = modulus(96, 6, -1)
-    assembly = kernel_assembly(PREFIX, p)
+    assembly = field_assembly(PREFIX, p)
     assert "_part_redc_48:" in assembly and ".Lp_high" in assembly
     assert failures(link(tmp_path, assembly), p) == {}
 
@@ -77,7 +77,7 @@ def test_karatsuba_over_a_sparse_half(tmp_path):
 @pytest.mark.parametrize(("p", "limbs"), [(5 * 2**248 - 1, 4), (27 * 2**500 - 1, 8)])
 def test_a_reduction_takes_one_product_a_limb(p, limbs):
     def products(**options):
-        text = kernel_assembly(PREFIX, p, **options)
+        text = field_assembly(PREFIX, p, **options)
         return text[text.index(f"{PREFIX}_kernel_mul:") : text.index(f"END({PREFIX}_kernel_mul)")].count(
             "mulx"
         )
@@ -93,11 +93,11 @@ def test_a_sample_of_all_shapes(tmp_path, limbs):
     moduli = {modulus(limbs, gap, low, spare) for gap in gaps for low in lows for spare in (0, 1, 63)}
     sparse = sorted(filter(sparse_modulus, moduli))
     for p in random.Random(limbs).sample(sparse, min(len(sparse), 16)):
-        assert failures(link(tmp_path, kernel_assembly(PREFIX, p)), p) == {}, hex(p)
+        assert failures(link(tmp_path, field_assembly(PREFIX, p)), p) == {}, hex(p)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("gap", "low"), [(143, -1), (40, -1), (10, -1), (144, -3), (70, 55)])
 def test_the_largest_size(tmp_path, gap, low):
     p = modulus(144, gap, low)
-    assert failures(link(tmp_path, kernel_assembly(PREFIX, p)), p) == {}
+    assert failures(link(tmp_path, field_assembly(PREFIX, p)), p) == {}

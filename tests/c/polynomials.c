@@ -1,6 +1,6 @@
 /* Every range of small products, and evaluation by trees, against the schoolbook and Horner's rule.
  * It is compiled with a binding of the runtime, checks included. */
-#include BINDING
+#include INSTANCE
 #include "check.h"
 
 #include <stdio.h>

@@ -38,7 +38,7 @@ def test_polynomial_arithmetic(tmp_path, spec, backend, field):
         folder,
         "-iquote",
         folder / "src",
-        f'-DBINDING="{field}_binding.h"',
+        f'-DINSTANCE="{field}_instance.h"',
         "-DVELUFORGE_CHECKED",
     ]
     sources = [programs.PROGRAMS / "polynomials.c", *folder.glob("lib*.a")]

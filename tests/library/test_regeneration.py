@@ -71,8 +71,8 @@ def write_sources(request, folder):
 
 
 def change_generator(monkeypatch):
-    kernels = portable.portable_kernels
-    monkeypatch.setattr(portable, "portable_kernels", lambda *arguments: kernels(*arguments) + "/* new */\n")
+    kernels = portable.portable_routines
+    monkeypatch.setattr(portable, "portable_routines", lambda *arguments: kernels(*arguments) + "/* new */\n")
 
 
 def test_a_vendored_copy_passes_without_products_or_compiler(project, monkeypatch):

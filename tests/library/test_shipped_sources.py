@@ -62,13 +62,15 @@ def test_each_file_of_the_runtime_includes_what_it_needs(tmp_path, spec, backend
     groups = {"fp": [], "fp2": [], None: []}
     for path in files:
         if path.startswith("runtime/") and not path.endswith(parts):
-            binds_its_own = re.search(r"bind_|in_lanes\.c|fq\.h|torsion\.c", path)
-            groups[None if binds_its_own else "fp2" if re.search("smooth|bsidh", path) else "fp"].append(path)
+            is_an_instance = re.search(r"fe_as_|in_lanes\.c|fq\.h|torsion\.c", path)
+            groups[None if is_an_instance else "fp2" if re.search("smooth|bsidh", path) else "fp"].append(
+                path
+            )
     command = [programs.any_compiler(), *FLAGS, "-fsyntax-only", "-Werror=implicit", "-DFQ_CAPACITY=2"]
     written(files, tmp_path)
     for field, paths in groups.items():
         units = {
-            f"alone/{field}{number}.c": (f'#include "{field}_binding.h"\n' if field else "")
+            f"alone/{field}{number}.c": (f'#include "{field}_instance.h"\n' if field else "")
             + f'#include "{path}"\n'
             for number, path in enumerate(paths)
         }

@@ -8,11 +8,11 @@ import pytest
 
 from support.aarch64 import FLAGS_AT, MEMORY_AT, STATE, KernelTrials, driver, emulate, link
 from support.aarch64_mutants import mutants
-from support.kernels import PREFIX
 from support.linking import failures, sized, table
 from support.mutants import FIELDS, full_campaigns, judge, sample_campaigns
+from support.routines import PREFIX
 from support.traces import evaluate, number
-from veluforge.backends.aarch64.listing import kernel_assembly
+from veluforge.backends.aarch64.listing import field_assembly
 from veluforge.prover.aarch64.decode import ENCODINGS, Decoder
 from veluforge.prover.aarch64.instructions import Carry, Processor
 from veluforge.prover.aarch64.machine import step
@@ -160,7 +160,7 @@ def test_the_model_agrees_with_qemu(tmp_path, states):
 )
 def test_broken_conventions(tmp_path, inserted, complaint):
     label = f"{PREFIX}_kernel_add:\n"
-    assembly = kernel_assembly(PREFIX, 419).replace(label, f"{label}{inserted}\n")
+    assembly = field_assembly(PREFIX, 419).replace(label, f"{label}{inserted}\n")
     ((kernel, why),) = failures(link(tmp_path, assembly), 419).items()
     assert kernel == "add" and complaint in why
 
@@ -169,11 +169,11 @@ def campaign(folder, field, each_kind):
     """A mutant that the prover accepts must work under qemu."""
     p, karatsuba_limbs = FIELDS[field]
     trials, rng = KernelTrials(p), random.Random(field)
-    library = link(folder, kernel_assembly(PREFIX, p, karatsuba_limbs) + trials.harness())
+    library = link(folder, field_assembly(PREFIX, p, karatsuba_limbs) + trials.harness())
     assert failures(library, p) == {}
 
     def assert_works(path):
-        assert not trials.wrong_kernels(path)
+        assert not trials.wrong_routines(path)
 
     assert_works(library)
     return judge(library, p, mutants(library, PREFIX, rng), each_kind, rng, assert_works)

@@ -1,9 +1,9 @@
-"""Each kind of fault that the prover must notice, in small kernels written for the purpose."""
+"""Each kind of fault that the prover must notice, in small routines written for the purpose."""
 
 import pytest
 
-from support.kernels import PREFIX
 from support.linking import failures, link, sized, table
+from support.routines import PREFIX
 
 P = 2**61 - 1
 # r = a + b mod P. The tests put their instructions first, where rcx and r8 to r11 are free.

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from support.kernels import PREFIX
 from support.linking import link, needs_cpu, sized, table
+from support.routines import PREFIX
 from support.traces import evaluate, number
 from veluforge.prover.memory import Memory, Pointer, Region
 from veluforge.prover.shared_object import load_image

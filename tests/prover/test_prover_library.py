@@ -8,7 +8,8 @@ import shutil
 
 import pytest
 
-from support.kernels import (
+from support.linking import failures, link
+from support.routines import (
     ARITIES,
     NAMED_PRIMES,
     PREFIX,
@@ -16,8 +17,7 @@ from support.kernels import (
     odd_number,
     seeded_prime,
 )
-from support.linking import failures, link
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 from veluforge.errors import InputError
 from veluforge.prover import prove_library
 
@@ -45,7 +45,7 @@ if os.environ.get("VELUFORGE_EVERY_BOUNDARY"):
 
 
 def assert_proved(folder, p, *karatsuba_limbs):
-    assert failures(link(folder, kernel_assembly(PREFIX, p, *karatsuba_limbs)), p) == {}, hex(p)
+    assert failures(link(folder, field_assembly(PREFIX, p, *karatsuba_limbs)), p) == {}, hex(p)
 
 
 @pytest.mark.parametrize("name", MODULI)
@@ -80,14 +80,14 @@ def test_moduli_with_special_limbs(tmp_path):
 
 def test_verdicts_and_progress(tmp_path):
     p, names = NAMED_PRIMES["csidh-1024"], []
-    verdicts = prove_library(link(tmp_path, kernel_assembly(PREFIX, p)), PREFIX, p, names.append)
+    verdicts = prove_library(link(tmp_path, field_assembly(PREFIX, p)), PREFIX, p, names.append)
     assert [verdict.routine for verdict in verdicts] == [f"{PREFIX}_kernel_{name}" for name in ARITIES]
     assert verdicts[0].detail == "r*R = a*b modulo p, r < p"
     assert {verdict.routine for verdict in verdicts} | {f"{PREFIX}_part_mul_16"} <= set(names)
 
 
 def test_the_goals_come_from_the_given_modulus(tmp_path):
-    library = link(tmp_path, kernel_assembly(PREFIX, 2**127 - 1))
+    library = link(tmp_path, field_assembly(PREFIX, 2**127 - 1))
     assert set(failures(library, 2**127 - 25)) == {"mul", "sqr", "add", "sub", "addsub", "acc_reduce"}
 
 
@@ -95,7 +95,7 @@ def test_the_goals_come_from_the_given_modulus(tmp_path):
 def test_other_linkers(tmp_path, linker):
     if shutil.which(f"ld.{linker}") is None:
         pytest.skip(f"ld.{linker} is not installed")
-    assert failures(link(tmp_path, kernel_assembly(PREFIX, 419), [f"-fuse-ld={linker}"]), 419) == {}
+    assert failures(link(tmp_path, field_assembly(PREFIX, 419), [f"-fuse-ld={linker}"]), 419) == {}
 
 
 def with_nops(assembly, _):
@@ -148,19 +148,19 @@ def footprint(line):
 )
 def test_harmless_edits_pass(tmp_path, edit, bits):
     p = seeded_prime(bits)
-    assembly = edit(kernel_assembly(PREFIX, p, 6), random.Random(bits))
+    assembly = edit(field_assembly(PREFIX, p, 6), random.Random(bits))
     assert failures(link(tmp_path, assembly), p) == {}
 
 
 def test_files_that_cannot_be_judged(tmp_path):
-    library = link(tmp_path, kernel_assembly(PREFIX, 419))
+    library = link(tmp_path, field_assembly(PREFIX, 419))
     content = library.read_bytes()
     for damaged, complaint in [
         (b"", "not a readable ELF file"),
         (content[:200], "not a readable ELF file"),
         (content[:16] + b"\x01" + content[17:], "not a 64-bit little-endian shared object"),
         (content[:18] + b"\xf3" + content[19:], "not for x86-64"),
-        (link(tmp_path / "stripped", kernel_assembly(PREFIX, 419), ["-s"]).read_bytes(), "no symbol table"),
+        (link(tmp_path / "stripped", field_assembly(PREFIX, 419), ["-s"]).read_bytes(), "no symbol table"),
     ]:
         library.write_bytes(damaged)
         with pytest.raises(InputError, match=complaint):

@@ -3,18 +3,18 @@
 import pytest
 
 from support import aarch64, linking, programs
-from support.kernels import PREFIX
 from support.linking import sized, table
-from veluforge.backends.aarch64.listing import kernel_assembly as aarch64_assembly
+from support.routines import PREFIX
+from veluforge.backends.aarch64.listing import field_assembly as aarch64_assembly
 from veluforge.backends.ifma.listing import ifma_assembly
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 from veluforge.errors import InputError
 from veluforge.prover import prove_library
 
 P = 2**127 - 1
 # How to write and link each kind of assembly, and the routine that the tests edit.
 KINDS = {
-    "x86": (kernel_assembly, linking.link, "kernel_add"),
+    "x86": (field_assembly, linking.link, "kernel_add"),
     "vector": (ifma_assembly, linking.link, "lanes_mul"),
     "aarch64": (aarch64_assembly, aarch64.link, "kernel_add"),
 }

@@ -4,18 +4,18 @@ import random
 
 import pytest
 
-from support.kernel_trial import WRONG, harness, trial
-from support.kernels import PREFIX
 from support.linking import failures, link, needs_cpu
 from support.mutants import FIELDS, full_campaigns, judge, sample_campaigns
+from support.routine_trial import WRONG, harness, trial
+from support.routines import PREFIX
 from support.x86_mutants import mutants
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 
 pytestmark = needs_cpu
 
 
 def build(folder, p, karatsuba_limbs):
-    return link(folder, kernel_assembly(PREFIX, p, karatsuba_limbs) + harness(PREFIX))
+    return link(folder, field_assembly(PREFIX, p, karatsuba_limbs) + harness(PREFIX))
 
 
 def campaign(folder, field, each_kind):

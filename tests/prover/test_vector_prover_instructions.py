@@ -10,8 +10,8 @@ import pytest
 
 from support.circuits import evaluate
 from support.ifma import require_ifma
-from support.kernels import PREFIX
 from support.linking import link, sized, table
+from support.routines import PREFIX
 from veluforge.prover.memory import Pointer
 from veluforge.prover.shared_object import load_image
 from veluforge.prover.trace import ProofError

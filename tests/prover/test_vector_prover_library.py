@@ -7,10 +7,10 @@ import re
 import pytest
 
 from support.circuits import vector_failures, vector_verdicts
-from support.kernels import NAMED_PRIMES, PREFIX, odd_number
 from support.linking import link, table
+from support.routines import NAMED_PRIMES, PREFIX, odd_number
 from veluforge.backends.ifma.listing import ifma_assembly
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 from veluforge.prover import prove_library
 
 D = 2**52
@@ -71,7 +71,7 @@ def test_moduli_with_special_digits(tmp_path):
 
 
 def test_a_library_with_both_kinds_of_assembly(tmp_path):
-    (tmp_path / "scalar.S").write_text(kernel_assembly(PREFIX, LARGE))
+    (tmp_path / "scalar.S").write_text(field_assembly(PREFIX, LARGE))
     verdicts = prove_library(link(tmp_path, ifma_assembly(PREFIX, LARGE), ["scalar.S"]), PREFIX, LARGE)
     assert [verdict.proved for verdict in verdicts] == [True] * 18
     assert verdicts[10].detail == "r*Q = a*b + q*p, 0 <= q < Q, r in digits"
@@ -89,7 +89,7 @@ def test_missing_and_unknown_routines_fail(tmp_path):
     assert vector_failures(link(tmp_path, assembly), LARGE) == {
         "lanes_mul": "missing from the library",
         "wide_acc_sqr": "missing from the library",
-        "wide_cube": "the prover has no goal for a kernel of this name",
+        "wide_cube": "the prover has no goal for a routine of this name",
     }
 
 

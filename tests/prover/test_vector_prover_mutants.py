@@ -9,9 +9,9 @@ import pytest
 
 from support.circuits import vector_failures
 from support.ifma import D, Words, digit_count, joined, require_ifma, routine_shim
-from support.kernels import PREFIX, seeded_prime
 from support.linking import link
 from support.mutants import X86, find_mutants, flipped_bits
+from support.routines import PREFIX, seeded_prime
 from veluforge.backends.ifma.listing import ifma_assembly
 
 # Instructions with the same operands.

@@ -5,7 +5,7 @@ import random
 import gmpy2
 import pytest
 
-from support.kernels import LARGE_PRIMES, NOT_X86, Compiled, divsteps_sources, edge_operands, seeded_prime
+from support.routines import LARGE_PRIMES, NOT_X86, Compiled, divsteps_sources, edge_operands, seeded_prime
 from veluforge.chains.divsteps import divsteps_constants
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.kernels import KERNEL_CALLS, PREFIX, divsteps_sources, kernel_sources, memcheck, seeded_prime
-from veluforge.backends.portable.sources import portable_kernels
+from support.routines import PREFIX, ROUTINE_CALLS, divsteps_sources, memcheck, routine_sources, seeded_prime
+from veluforge.backends.portable.sources import portable_routines
 
 DIVSTEPS_CALLS = ["call_invert(x0, x1)", "x0[0] = (uint64_t)call_legendre(x1)"]
 SETTINGS = ["-O1", "-O2", "-O3", "-Os", "-O2 -flto", "-O2 -DWORD_PLAIN_C", "-O3 -DWORD_PLAIN_C"]
@@ -14,10 +14,10 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["clang", "gcc"])
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("bits", [9, 128, 511, 1088])
-def test_portable_kernels_and_divsteps(tmp_path, bits, setting, compiler):
+def test_portable_routines_and_divsteps(tmp_path, bits, setting, compiler):
     p = seeded_prime(bits)
-    sources = kernel_sources(p, portable_kernels(PREFIX, p)) | divsteps_sources(p)
-    assert memcheck(tmp_path, p, sources, KERNEL_CALLS + DIVSTEPS_CALLS, compiler, setting.split()) == ""
+    sources = routine_sources(p, portable_routines(PREFIX, p)) | divsteps_sources(p)
+    assert memcheck(tmp_path, p, sources, ROUTINE_CALLS + DIVSTEPS_CALLS, compiler, setting.split()) == ""
 
 
 def test_a_secret_branch_is_noticed(tmp_path):

@@ -1,14 +1,14 @@
-"""F_p and F_p² of whole libraries, and the assembly kernels, against Python's integers."""
+"""F_p and F_p² of whole libraries, and the assembly routines, against Python's integers."""
 
 import itertools
 import random
 
 import pytest
 
-from support import kernels
+from support import routines
 from support.curves import Element
 from support.libraries import BACKENDS, library, require_backend, slow
-from veluforge.backends.x86.listing import kernel_assembly
+from veluforge.backends.x86.listing import field_assembly
 from veluforge.spec import builtin_names
 
 FULL64, FULL128 = "4*prod(primes(3,44))*673-1", "4*prod(primes(3,90))*6991-1"
@@ -26,7 +26,7 @@ CASES = [
 def test_prime_field(spec, backend):
     lib = library(spec, backend)
     fp, p = lib.fp, lib.p
-    operands = kernels.edge_operands(p)
+    operands = routines.edge_operands(p)
     for a, b in itertools.product(operands, repeat=2):
         assert (fp.add(a, b), fp.sub(a, b), fp.mul(a, b)) == ((a + b) % p, (a - b) % p, a * b % p)
     for a in operands if lib.p.bit_length() < 2500 else operands[-3:]:
@@ -69,13 +69,13 @@ def test_operands_are_checked(value):
 
 def assembled(folder, p, karatsuba_limbs):
     require_backend("asm")
-    sources = kernels.kernel_sources(p, "typedef int nothing_here;\n")
-    sources["assembly.S"] = kernel_assembly(kernels.PREFIX, p, karatsuba_limbs)
-    return kernels.Compiled(folder, p, sources, flags=["assembly.S"])
+    sources = routines.routine_sources(p, "typedef int nothing_here;\n")
+    sources["assembly.S"] = field_assembly(routines.PREFIX, p, karatsuba_limbs)
+    return routines.Compiled(folder, p, sources, flags=["assembly.S"])
 
 
 def moduli(limbs):
-    """Odd, which is all that the kernels need: with no spare bit, with one, and with the most."""
+    """Odd, which is all that the routines need: with no spare bit, with one, and with the most."""
     rng = random.Random(limbs)
     sizes = (64 * limbs, 64 * limbs - 1, 64 * limbs - 62)
     return [2 ** (64 * limbs) - 59, *(rng.getrandbits(bits) | 1 << bits - 1 | 1 for bits in sizes)]
@@ -87,4 +87,4 @@ def moduli(limbs):
 def test_assembly_at_every_limb_count(tmp_path, limbs):
     for index, p in enumerate(moduli(limbs)):
         compiled = assembled(tmp_path / str(index), p, 5 if index % 2 else 28)
-        kernels.check_contract(compiled, [0, 1, p - 1, p // 2, random.Random(index).randrange(p)])
+        routines.check_contract(compiled, [0, 1, p - 1, p // 2, random.Random(index).randrange(p)])

@@ -1,4 +1,4 @@
-"""AArch64 snippets and kernels, linked with a driver that runs them under qemu-user."""
+"""AArch64 snippets and routines, linked with a driver that runs them under qemu-user."""
 
 import random
 import shutil
@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from support import programs
-from support.kernel_trial import GUARD, KERNELS, Trials, edge_operands, guarded
-from support.kernels import PREFIX, limb_count
+from support.routine_trial import GUARD, ROUTINES, Trials, edge_operands, guarded
+from support.routines import PREFIX, limb_count
 
 # A record is the number of a snippet, x0 to x30, the flags, and memory. x28 points at it throughout.
 STATE = 28
@@ -67,7 +67,7 @@ def emulate(program, records):
 
 
 class KernelTrials(Trials):
-    """Calls of all ten kernels, on edge and random operands and in every way that they may overlap."""
+    """Calls of all ten routines, on edge and random operands and in every way that they may overlap."""
 
     def __init__(self, p, count=None):
         super().__init__(p)
@@ -78,29 +78,29 @@ class KernelTrials(Trials):
         operands = [*edge_operands(p, rng)]
         operands += [(rng.randrange(p), rng.randrange(p), rng.randint(-most, most)) for _ in range(20)]
         for a, b, t in rng.sample(operands, count) if count else operands:
-            for name in KERNELS:
+            for name in ROUTINES:
                 self.check(name, a, b, t, in_place=True)
 
     def harness(self):
         addresses = "".join(f"add x{i}, x{i}, x{STATE}\n" for i in range(4))
-        return driver([f"{addresses}bl {PREFIX}_kernel_{name}" for name in KERNELS], self._words)
+        return driver([f"{addresses}bl {PREFIX}_kernel_{name}" for name in ROUTINES], self._words)
 
     def matches(self, name, arguments, before, after):
         """Only notes the call, since one run of the emulator makes them all."""
         registers = [8 * MEMORY_AT + self._slot * i + len(GUARD) for i in arguments]
         registers += [0x5A5A00 + i for i in range(len(arguments), 31)]
-        head = struct.pack(f"<{MEMORY_AT}Q", KERNELS.index(name), *registers, 0)
+        head = struct.pack(f"<{MEMORY_AT}Q", ROUTINES.index(name), *registers, 0)
         for records, contents in (self._calls, before), (self._expected, after):
             memory = b"".join(guarded(*content).ljust(self._slot, b"\0") for content in contents)
             records.append((head + memory).ljust(8 * self._words, b"\0"))
         return True
 
-    def wrong_kernels(self, program):
+    def wrong_routines(self, program):
         """Those that left memory, or any of x18 to x29, other than it should be."""
         output, size = emulate(program, self._calls), 8 * self._words
         kept = slice(8 + 8 * 18, 8 + 8 * 30), slice(8 * MEMORY_AT, size)
         return {
-            KERNELS[expected[0]]
+            ROUTINES[expected[0]]
             for i, expected in enumerate(self._expected)
             if any(output[i * size : (i + 1) * size][part] != expected[part] for part in kept)
         }

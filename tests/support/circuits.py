@@ -1,6 +1,6 @@
 """The vector prover's circuits on numbers, and its verdicts on libraries of vector routines alone."""
 
-from support.kernels import PREFIX
+from support.routines import PREFIX
 from veluforge.prover import prove_library
 from veluforge.prover.vector.circuit import Kind
 
@@ -26,7 +26,7 @@ def evaluate(circuit, inputs):
 
 
 def vector_verdicts(library, p):
-    """By short name, leaving out the scalar kernels."""
+    """By short name, leaving out the scalar routines."""
     verdicts = {v.routine.removeprefix(f"{PREFIX}_"): v for v in prove_library(library, PREFIX, p)}
     return {name: verdict for name, verdict in verdicts.items() if not name.startswith("kernel_")}
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from support.kernels import PREFIX, compile_c, edge_operands, limb_count
+from support.routines import PREFIX, compile_c, edge_operands, limb_count
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.emit.tree import render_tree
 from veluforge.parameters import derive

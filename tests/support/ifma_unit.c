@@ -6,7 +6,7 @@
 #define BINARY(name, result, operand) \
     void call_##name(result *r, const operand *a, const operand *b) { name(r, a, b); }
 /* The names lanes_mul and so on are taken by the exports of the assembly. */
-#define BINDING(f)                                                                                  \
+#define INSTANCE(f)                                                                                  \
     size_t f##_acc_words(void) { return sizeof(f##_acc) / 8; }                                      \
     void bound_##f##_mul(f *r, const f *a, const f *b) { f##_mul(r, a, b); }                        \
     void bound_##f##_sqr(f *r, const f *a) { f##_sqr(r, a); }                                       \
@@ -17,8 +17,8 @@
     void bound_##f##_acc_sub(f##_acc *t, f##_acc *u, f##_acc *v) { f##_acc_sub(t, u, v); }          \
     void bound_##f##_acc_reduce(f *r, const f##_acc *t) { f##_acc_reduce(r, t); }
 
-BINDING(fp)
-BINDING(lanes)
+INSTANCE(fp)
+INSTANCE(lanes)
 BINARY(lanes_add, lanes, lanes)
 BINARY(lanes_sub, lanes, lanes)
 UNARY(lanes_neg, lanes, lanes)

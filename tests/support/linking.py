@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.kernels import PREFIX
+from support.routines import PREFIX
 from veluforge.backends.x86 import X86_64
 from veluforge.cpu import host_cpu
 from veluforge.emit.routines import supplied_routines

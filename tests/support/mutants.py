@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import capstone
 from elftools.elf.elffile import ELFFile
 
-from support.kernels import NAMED_PRIMES, seeded_prime
 from support.linking import failures
+from support.routines import NAMED_PRIMES, seeded_prime
 
 KINDS = ("opcode", "register", "offset", "constant", "deletion", "carry")
 X86 = capstone.CS_ARCH_X86, capstone.CS_MODE_64

@@ -7,7 +7,7 @@ from pathlib import Path
 import capstone
 import pytest
 
-from support.kernels import compile_c
+from support.routines import compile_c
 
 # A step of stepper.c.
 _FIELDS = [*(f"r{i}" for i in range(8, 16)), "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp", "rip"]

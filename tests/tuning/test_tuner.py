@@ -14,7 +14,7 @@ import veluforge
 from support.libraries import require_backend, vectors
 from veluforge import InputError, process
 from veluforge.api.status import Method
-from veluforge.backends.assembly import variants as kernels
+from veluforge.backends.assembly import variants
 from veluforge.binding.native import Native
 from veluforge.cpu import host_cpu
 from veluforge.library.generation import plan_request
@@ -237,10 +237,10 @@ def test_close_slow_degrees_inherit_a_shape_that_the_model_underrates(monkeypatc
     assert calls[3137] < calls[3119] / 2
 
 
-def test_kernel_variants_differ_and_agree():
+def test_routine_variants_differ_and_agree():
     require_backend("asm")
     p, radix = 2**1279 - 1, 2**1280
-    trials = kernels.karatsuba_trials(make_plan(derive(read_spec(p)), "asm"))
+    trials = variants.karatsuba_trials(make_plan(derive(read_spec(p)), "asm"))
     assert list(trials) == [28, 20] and trials[28].args != trials[20].args
     for trial in trials.values():
         mix = trial()

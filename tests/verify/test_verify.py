@@ -25,7 +25,7 @@ from veluforge.verify.primality import certify, check_primality
 from veluforge.verify.symbols import Symbols, WrongError
 
 NAME = "toy-csidh-128"
-KERNELS = ["mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce"]
+ROUTINES = ["mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce"]
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def folder(compiled, tmp_path):
 def test_build_leaves_its_proofs_beside_the_library(compiled):
     report = json.loads((compiled / "verification.json").read_text())
     proved = [row["subject"] for row in report["findings"] if row["status"] == "proved"]
-    assert sorted(proved) == sorted(f"kernel_{name}" for name in KERNELS)
+    assert sorted(proved) == sorted(f"kernel_{name}" for name in ROUTINES)
 
 
 def test_build_discards_assembly_that_fails_its_proof(tmp_path, monkeypatch):
@@ -113,13 +113,13 @@ def test_edits_that_keep_the_library_right_pass(folder, capsys):
         r"(STEPS_ROOT\[\] = \{)(.*?STEPS_ROOT, \.length = )",
         r"\1{0, 0, NO_FACTOR, 0},\g<2>1 + ",
     )
-    edit(folder / "src/fp_binding.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 3, .j = 1")
+    edit(folder / "src/fp_instance.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 3, .j = 1")
     make(folder)
     verify_command(str(folder), as_json=True)
     report = json.loads(capsys.readouterr().out)
     assert report == json.loads((folder / "verification.json").read_text())
     statuses = {row["subject"]: row["status"] for row in report["findings"]}
-    assert {statuses[f"kernel_{name}"] for name in KERNELS} == {"proved"}
+    assert {statuses[f"kernel_{name}"] for name in ROUTINES} == {"proved"}
     assert (statuses["differential chains"], statuses["agreement with portable"]) == ("proved", "tested")
 
 
@@ -139,7 +139,7 @@ def test_wrong_constants_chains_and_rows_fail(folder):
     edit(folder / "src/library.h", r"(FP_ROOT_OF_UNITY = \{\{)", r"\g<1>1 ^ ")
     edit(folder / "src/library.h", r"(STEPS_LEGENDRE\[\] = \{.*?\.squarings = )", r"\g<1>1 + ")
     edit(folder / "src/divsteps_constants.h", r"BATCHES (\d+)", r"BATCHES (\1 - 1)")
-    edit(folder / "src/fp_binding.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 2, .j = 2")
+    edit(folder / "src/fp_instance.h", r"(\.degree = 13,.*?\{)\.i = \d+, \.j = \d+", r"\1.i = 2, .j = 2")
     edit(folder / "src/torsion_tables.h", r"(\.prime = 13,.*?\.chain = )", r"\g<1>1 ^ ")
     make(folder)
     findings = verify_folder(folder)

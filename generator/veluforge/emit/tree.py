@@ -41,7 +41,7 @@ def render_tree(
         texts |= addition.files
     for field in plan.fields:
         parts = [part for addition in additions for part in addition.parts.get(field, ())]
-        texts[f"src/{field}_binding.h"] = render("core/binding.h.j2", field=field)
+        texts[f"src/{field}_instance.h"] = render("core/instance.h.j2", field=field)
         texts[f"src/{field}_isogenies.c"] = render("core/field_unit.c.j2", field=field, parts=parts)
     units = sorted(
         (PurePosixPath(path) for path in texts if not path.endswith(".h")), key=lambda unit: unit.name

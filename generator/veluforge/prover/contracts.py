@@ -63,7 +63,7 @@ class Contract:
             yield tuple((place, 0) for place in objects)
 
 
-def kernel_contracts(p: int) -> dict[str, Contract]:
+def routine_contracts(p: int) -> dict[str, Contract]:
     """The contracts of kernels.h, by the name that follows PREFIX_kernel_."""
     n = -(-p.bit_length() // _WORD_BITS)
     radix, wide = 1 << _WORD_BITS * n, 2 * n + 1

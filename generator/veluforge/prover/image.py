@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from veluforge.prover.trace import ProofError
 
 _FAMILIES = ("kernel_", "part_", "lanes_", "wide_")
-# The public header's C functions about an isogeny's kernel, whose names are like those of field kernels.
+# The public header's C functions about an isogeny's kernel, whose names are like those of field routines.
 _PUBLIC_STEMS = ("kernel_bytes", "kernel_free", "kernel_polynomial")
 LINK_BYTES = 4
 

@@ -1,4 +1,4 @@
-"""A verdict on every field kernel of a linked library."""
+"""A verdict on every field routine of a linked library."""
 
 import time
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from veluforge.errors import InputError
 from veluforge.prover.archive import Archive
-from veluforge.prover.contracts import kernel_contracts
+from veluforge.prover.contracts import routine_contracts
 from veluforge.prover.image import Image, is_own
 from veluforge.prover.routines import RoutineProver
 from veluforge.prover.shared_object import load_image
@@ -53,7 +53,7 @@ def prove_library(
         for where, each in _images(path, prefix, image).items()
     }
     optional = {
-        f"{prefix}_kernel_{stem}" for stem, contract in kernel_contracts(p).items() if contract.optional
+        f"{prefix}_kernel_{stem}" for stem, contract in routine_contracts(p).items() if contract.optional
     }
     absent = optional.difference(image.names, *(each.names for each, _ in subjects.values()))
     names = [name for _, proofs in subjects.values() for name in proofs if name not in absent]
@@ -89,18 +89,18 @@ def _needs_goal(name: str, prefix: str) -> bool:
 
 
 def _proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
-    proofs = _kernel_proofs(image, prefix, p, report)
+    proofs = _scalar_proofs(image, prefix, p, report)
     families = (f"{prefix}_lanes_", f"{prefix}_wide_")
     if image.architecture == "EM_X86_64" and any(s.name.startswith(families) for s in image.routines):
         proofs |= _vector_proofs(image, prefix, p)
     return proofs
 
 
-def _kernel_proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
+def _scalar_proofs(image: Image, prefix: str, p: int, report: Callable[[str], None]) -> dict[str, Proof]:
     prover = RoutineProver(image, prefix, p, report)
     return {
         f"{prefix}_kernel_{stem}": partial(prover.prove, contract=contract, layouts=list(contract.layouts()))
-        for stem, contract in kernel_contracts(p).items()
+        for stem, contract in routine_contracts(p).items()
     }
 
 
@@ -115,7 +115,7 @@ def _vector_proofs(image: Image, prefix: str, p: int) -> dict[str, Proof]:
 def _prove(image: Image, name: str, proof: Proof | None) -> str:
     symbols = [symbol for symbol in image.routines if symbol.name == name]
     if proof is None:
-        raise ProofError("the prover has no goal for a kernel of this name")
+        raise ProofError("the prover has no goal for a routine of this name")
     if len(symbols) != 1:
         raise ProofError("several functions have this name" if symbols else "missing from the library")
     if symbols[0].is_indirect:

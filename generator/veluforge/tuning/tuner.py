@@ -125,8 +125,8 @@ class _Run:
             limbs = self._judge.best(list(trials), lambda threshold: trials[threshold](), _FIELD_SECONDS)
             self._keep(replace(self.record, karatsuba_limbs=limbs))
         if self.record.karatsuba_limbs not in (None, plan.karatsuba_limbs):
-            # All that follows rests on the speed of the kernels.
-            self._progress("rebuilding with the faster kernels", 0)
+            # All that follows rests on the speed of the routines.
+            self._progress("rebuilding with the faster routines", 0)
             choice = replace(self.record, inversion=None, legendre=None, fields={}).to_json().encode()
             self._native = Native(cached_library(replace(self._request, record=choice)))
         if not self.record.inversion:

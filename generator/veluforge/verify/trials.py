@@ -60,7 +60,10 @@ class Trials:
         for routine in FIELD_ROUTINES:
             name = f"kernel_{routine.name}"
             if not routine.optional or f"{self._native.manifest.prefix}_{name}" in self._symbols:
-                yield name, partial(self._accumulator if routine.uses_accumulator else self._kernel, routine)
+                yield (
+                    name,
+                    partial(self._on_accumulator if routine.uses_accumulator else self._on_elements, routine),
+                )
         yield "F_p", self._prime_field
         yield "F_p^2", self._quadratic_field
         yield "isogenies over F_p", partial(self._isogeny, FpCodec(self._native))
@@ -69,7 +72,7 @@ class Trials:
             yield f"agreement with {peer.backend}", partial(self._agreement, peer)
 
     def _hidden(self, name: str) -> Any:
-        """A kernel, which the library does not export, found from a function that it does."""
+        """A routine, which the library does not export, found from a function that it does."""
         prefix = self._native.manifest.prefix
         (known,), (wanted,) = (
             self._symbols.addresses(f"{prefix}_{n}") for n in ("backend", f"kernel_{name}")
@@ -81,7 +84,7 @@ class Trials:
         size = 8 * self._native.limbs
         return ctypes.create_string_buffer(value.to_bytes(size, "little"), size)
 
-    def _kernel(self, routine: FieldRoutine) -> str:
+    def _on_elements(self, routine: FieldRoutine) -> str:
         p, function, operands = self._p, self._hidden(routine.name), self._operands
         for a, b in (
             product(operands, repeat=2) if routine.inputs == 2 else zip(operands, operands, strict=True)
@@ -95,7 +98,7 @@ class Trials:
                 expect(found == wanted, f"wrong for {_shown(a, b)}")
         return f"{len(operands)} edge and random operands, in place and not"
 
-    def _accumulator(self, routine: FieldRoutine) -> str:
+    def _on_accumulator(self, routine: FieldRoutine) -> str:
         """The accumulator's form is the back end's own, so each result is read through acc_reduce."""
         name = routine.name
         mul, reduce, function = map(self._hidden, ("acc_mul", "acc_reduce", name))

@@ -7,9 +7,9 @@ class _AArch64(InstructionSet):
     architecture, title = "aarch64", "AArch64"
 
     def assembly(self, prefix: str, p: int, karatsuba_limbs: int) -> str:
-        from veluforge.backends.aarch64.listing import kernel_assembly
+        from veluforge.backends.aarch64.listing import field_assembly
 
-        return kernel_assembly(prefix, p, karatsuba_limbs)
+        return field_assembly(prefix, p, karatsuba_limbs)
 
 
 AARCH64 = _AArch64()

@@ -1,4 +1,4 @@
-"""Additions and subtractions: the final conditional subtraction, and kernels made of carry chains."""
+"""Additions and subtractions: the final conditional subtraction, and routines made of carry chains."""
 
 from collections.abc import Sequence
 from functools import partial

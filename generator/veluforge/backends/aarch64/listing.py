@@ -11,6 +11,6 @@ from veluforge.limbs import KARATSUBA_LIMBS
 _EMITTER = Emitter("AArch64", ADDRESS_MACROS + AARCH64_MACROS, Routine, in_registers, in_memory, linear)
 
 
-def kernel_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:
+def field_assembly(prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS) -> str:
     """The text of a .S file. Products of `karatsuba_limbs` limbs and more use Karatsuba's method."""
     return _EMITTER.text(prefix, Modulus(p), Parts(prefix, karatsuba_limbs))

@@ -1,4 +1,4 @@
-"""Variants of the assembly kernels, which differ in where Karatsuba's method starts."""
+"""Variants of the assembly routines, which differ in where Karatsuba's method starts."""
 
 import ctypes
 import random
@@ -18,7 +18,7 @@ _PREFIX = "trial"
 
 
 def karatsuba_trials(plan: Plan) -> dict[int, Callable[[], Calls]]:
-    """A mix of kernels for each threshold that gives different code, starting with the model's."""
+    """A mix of routines for each threshold that gives different code, starting with the model's."""
     p, limbs = plan.parameters.p, plan.parameters.limbs
     if limbs < LEAST_KARATSUBA_LIMBS:
         return {}
@@ -29,10 +29,10 @@ def karatsuba_trials(plan: Plan) -> dict[int, Callable[[], Calls]]:
     variants: dict[str, int] = {}
     for threshold in thresholds:
         variants.setdefault(assembly_of(plan, _PREFIX, threshold), threshold)
-    return {threshold: partial(kernel_mix, p, assembly) for assembly, threshold in variants.items()}
+    return {threshold: partial(routine_mix, p, assembly) for assembly, threshold in variants.items()}
 
 
-def kernel_mix(p: int, assembly: str) -> Calls:
+def routine_mix(p: int, assembly: str) -> Calls:
     limbs, rng = limb_count(p), random.Random(0)
     dll = compiled(
         {
@@ -40,7 +40,7 @@ def kernel_mix(p: int, assembly: str) -> Calls:
             "kernels.h": render(
                 "core/kernels.h.j2", prefix=_PREFIX, limbs=limbs, field_routines=supplied_routines(())
             ),
-            "mix.c": render("measure/kernel_mix.c.j2", prefix=_PREFIX, limbs=limbs),
+            "mix.c": render("measure/routine_mix.c.j2", prefix=_PREFIX, limbs=limbs),
         }
     )
     x, y = (

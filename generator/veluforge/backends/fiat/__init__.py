@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from veluforge.plan.costs import Costs
     from veluforge.plan.planner import Plan
 
-_OWN_KERNELS = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
+_OWN_ROUTINES = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
 _SCOPE = "Fiat-Crypto's proof covers its internal program, not its JSON, our C or the machine code"
 
 
@@ -33,12 +33,14 @@ class _Fiat(Backend):
         return replace(costs, sqr=costs.mul, acc_mul=costs.mul + costs.add, acc_reduce=2)
 
     def field_code(self, plan: "Plan", progress: Progress) -> FieldCode:
-        from veluforge.backends.fiat.sources import fiat_kernels
+        from veluforge.backends.fiat.sources import fiat_routines
 
-        return FieldCode({"src/kernels.c": fiat_kernels(plan.parameters.prefix, plan.parameters.p, progress)})
+        return FieldCode(
+            {"src/kernels.c": fiat_routines(plan.parameters.prefix, plan.parameters.p, progress)}
+        )
 
     def remark_on(self, subject: str) -> str | None:
-        return _SCOPE if subject in _OWN_KERNELS else None
+        return _SCOPE if subject in _OWN_ROUTINES else None
 
 
 FIAT = _Fiat()

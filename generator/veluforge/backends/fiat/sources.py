@@ -17,13 +17,13 @@ from veluforge.emit.jinja import render
 from veluforge.limbs import limb_count
 
 
-def fiat_kernels(prefix: str, p: int, progress: Callable[[str], None] | None = None) -> str:
+def fiat_routines(prefix: str, p: int, progress: Callable[[str], None] | None = None) -> str:
     """C source that defines every kernel of kernels.h. `progress` hears from a running synthesiser."""
     program = fiat_program(p, progress)
     functions = [
         {"name": name, "arity": ARITIES[name], "lines": _lines(body)} for name, body in program.items()
     ]
-    return render("backends/fiat/kernels_fiat.c.j2", prefix=prefix, limbs=limb_count(p), functions=functions)
+    return render("backends/fiat/kernels.c.j2", prefix=prefix, limbs=limb_count(p), functions=functions)
 
 
 def _lines(body: Sequence[Statement]) -> list[str]:

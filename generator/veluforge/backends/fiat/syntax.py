@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from veluforge.errors import CheckError
 
-# The functions that the kernels use, and how many elements each takes.
+# The functions that the routines use, and how many elements each takes.
 ARITIES = {"mul": 2, "square": 1, "add": 2, "sub": 2}
 
 

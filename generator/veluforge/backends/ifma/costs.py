@@ -74,7 +74,7 @@ def single_ticks(limbs: int) -> Ticks:
     """The functions of fp.h, when each waits for the one before."""
     add = 1.4 * limbs + 1
     if limbs < WIDE_FROM_LIMBS:
-        # At nine limbs the scalar kernels no longer fit in registers.
+        # At nine limbs the scalar routines no longer fit in registers.
         square = limbs**2 * (1.25 if limbs > 8 else 1)
         return Ticks(1.3 * square + 14, 1.1 * square + 16, add, 0.7 * square + 4, add, 0.85 * square + 14)
     area = _wide_area(limbs)

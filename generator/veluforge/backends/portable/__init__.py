@@ -30,9 +30,9 @@ class _Portable(Backend):
         return scalar_costs(parameters, product_slowdown=1.8, add_per_limb=2.5)
 
     def field_code(self, plan: "Plan", progress: Progress) -> FieldCode:
-        from veluforge.backends.portable.sources import portable_kernels
+        from veluforge.backends.portable.sources import portable_routines
 
-        return FieldCode({"src/kernels.c": portable_kernels(plan.parameters.prefix, plan.parameters.p)})
+        return FieldCode({"src/kernels.c": portable_routines(plan.parameters.prefix, plan.parameters.p)})
 
 
 PORTABLE = _Portable()

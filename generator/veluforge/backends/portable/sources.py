@@ -1,4 +1,4 @@
-"""The `portable` back end: the field kernels in constant-time C."""
+"""The `portable` back end: the field routines in constant-time C."""
 
 from veluforge.backends.assembly.sparse import SparseModulus, sparse_form
 from veluforge.emit.jinja import render
@@ -15,14 +15,14 @@ def sparse_modulus(p: int) -> SparseModulus | None:
     return form if form and form.low >= -1 and form.high_limbs else None
 
 
-def portable_kernels(prefix: str, p: int) -> str:
+def portable_routines(prefix: str, p: int) -> str:
     """C source that defines every kernel of kernels.h for the odd prime `p`."""
     limbs = limb_count(p)
     # The quotient step sees s <= (2^31 + 1) p. With this shift s >> shift is below 2^63, so truncating the
     # reciprocal costs less than 1/2, and truncating s less than 2^-30: the estimate is at most one short.
     shift = max(0, p.bit_length() - ACCUMULATOR_BITS - 1)
     return render(
-        "backends/portable/kernels_portable.c.j2",
+        "backends/portable/kernels.c.j2",
         prefix=prefix,
         p=p,
         limbs=limbs,

@@ -13,9 +13,9 @@ class _X86(InstructionSet):
     features = (("bmi2", "BMI2"), ("adx", "ADX"))
 
     def assembly(self, prefix: str, p: int, karatsuba_limbs: int) -> str:
-        from veluforge.backends.x86.listing import kernel_assembly
+        from veluforge.backends.x86.listing import field_assembly
 
-        return kernel_assembly(prefix, p, karatsuba_limbs)
+        return field_assembly(prefix, p, karatsuba_limbs)
 
     def sparse_modulus(self, p: int) -> "SparseModulus | None":
         from veluforge.backends.x86.listing import sparse_modulus

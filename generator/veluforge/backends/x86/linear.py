@@ -1,4 +1,4 @@
-"""Additions and subtractions: carry chains, the final conditional subtraction, and kernels made of them."""
+"""Additions and subtractions: carry chains, the final conditional subtraction, and routines made of them."""
 
 from collections.abc import Sequence
 from functools import partial

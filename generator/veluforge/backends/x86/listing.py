@@ -24,7 +24,7 @@ def sparse_modulus(p: int) -> SparseModulus | None:
     return form if pays else None
 
 
-def kernel_assembly(
+def field_assembly(
     prefix: str, p: int, karatsuba_limbs: int = KARATSUBA_LIMBS, *, generic: bool = False
 ) -> str:
     """The text of a .S file. Products of `karatsuba_limbs` limbs and more use Karatsuba's method.

@@ -44,7 +44,7 @@ def addition(context: Context) -> Addition:
             "minus_one": backend_named(plan.backend).in_every_lane(p, -1),
         }
         files = runtime_unit("csidh/keys_in_lanes.c")
-        headers.append("lanes_binding.h")
+        headers.append("lanes_instance.h")
     files |= {f"src/{name}": context.render(f"families/csidh/{name}.j2", **values) for name in headers}
     return Addition(
         files=files,

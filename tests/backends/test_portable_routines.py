@@ -4,17 +4,17 @@ import random
 
 import pytest
 
-from support.kernels import (
+from support.routines import (
     LARGE_PRIMES,
     NOT_X86,
     PREFIX,
     Compiled,
     check_contract,
     edge_operands,
-    kernel_sources,
+    routine_sources,
     seeded_prime,
 )
-from veluforge.backends.portable.sources import portable_kernels
+from veluforge.backends.portable.sources import portable_routines
 
 PRIMES = {
     "3": 3,
@@ -34,22 +34,22 @@ PRIMES = {
 
 
 def check(folder, p, compiler=None, flags=(), operands=None):
-    kernels = Compiled(folder, p, kernel_sources(p, portable_kernels(PREFIX, p)), compiler, flags)
-    check_contract(kernels, operands)
+    routines = Compiled(folder, p, routine_sources(p, portable_routines(PREFIX, p)), compiler, flags)
+    check_contract(routines, operands)
 
     # Any integer in the accumulator's range, above all those where the quotient estimate is nearly wrong.
-    rng, bound, radix = random.Random(p), p * p << 30, kernels.radix
+    rng, bound, radix = random.Random(p), p * p << 30, routines.radix
     values = [bound, bound - 1, 1, p, radix - 1, radix] + [rng.randrange(bound) for _ in range(50)]
     for _ in range(50):
         multiple = rng.randrange(bound // (p * radix) + 1) * p
         values += [(multiple + step) * radix for step in (-1, 0, 1)]
     unit = pow(radix, -1, p)
     for t in (sign * value for value in values if abs(value) <= bound for sign in (1, -1)):
-        assert kernels.reduced(kernels.accumulator(t)) == t * unit % p, t
+        assert routines.reduced(routines.accumulator(t)) == t * unit % p, t
 
 
 @pytest.mark.parametrize("name", PRIMES)
-def test_kernels_agree_with_integers(tmp_path, name):
+def test_routines_agree_with_integers(tmp_path, name):
     check(tmp_path, PRIMES[name])
 
 

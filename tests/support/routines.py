@@ -1,4 +1,4 @@
-"""Field kernels and divsteps compiled on their own, and checks of them against Python's integers."""
+"""Field routines and divsteps compiled on their own, and checks of them against Python's integers."""
 
 import ctypes
 import itertools
@@ -72,7 +72,7 @@ def compile_c(folder, sources, output, compiler=None, flags=()):
     return folder / output
 
 
-def kernel_sources(p, source, offered=("addsub",)):
+def routine_sources(p, source, offered=("addsub",)):
     """`source` with its header and a shim that exports each kernel, or its fallback, as `call_NAME`."""
     shim = ['#include "runtime/field/fallbacks.h"']
     for name, arity in ARITIES.items():
@@ -136,59 +136,59 @@ class Compiled:
         return int(result)
 
 
-def check_contract(kernels, operands=None):
+def check_contract(routines, operands=None):
     """All that kernels.h promises of every back end."""
-    p = kernels.p
+    p = routines.p
     operands = operands or edge_operands(p)
-    unit = pow(kernels.radix, -1, p)
+    unit = pow(routines.radix, -1, p)
     for a, b in itertools.product(operands, repeat=2):
-        _check_binary(kernels, a, b, {"mul": a * b * unit % p, "add": (a + b) % p, "sub": (a - b) % p})
+        _check_binary(routines, a, b, {"mul": a * b * unit % p, "add": (a + b) % p, "sub": (a - b) % p})
     for a in operands:
-        x, r = kernels.element(a), kernels.element()
-        kernels.sqr(r, x)
-        kernels.sqr(x, x)
+        x, r = routines.element(a), routines.element()
+        routines.sqr(r, x)
+        routines.sqr(x, x)
         assert int(r) == int(x) == a * a * unit % p, a
-    _check_accumulator(kernels, operands, unit)
+    _check_accumulator(routines, operands, unit)
 
 
-def _check_binary(kernels, a, b, expected):
+def _check_binary(routines, a, b, expected):
     def buffers():
-        x = kernels.element(a)
-        return [x, x if a == b else kernels.element(b), kernels.element(), kernels.element()]
+        x = routines.element(a)
+        return [x, x if a == b else routines.element(b), routines.element(), routines.element()]
 
     for (name, value), output in itertools.product(expected.items(), range(3)):
         memory = buffers()
-        getattr(kernels, name)(memory[output], *memory[:2])
+        getattr(routines, name)(memory[output], *memory[:2])
         assert int(memory[output]) == value, (name, a, b, output)
     for first, second in itertools.permutations(range(4), 2):
         memory = buffers()
         if memory[first] is not memory[second]:
-            kernels.addsub(memory[first], memory[second], *memory[:2])
+            routines.addsub(memory[first], memory[second], *memory[:2])
             assert (int(memory[first]), int(memory[second])) == (expected["add"], expected["sub"]), (a, b)
 
 
-def _check_accumulator(kernels, operands, unit):
-    p = kernels.p
-    running, total = kernels.accumulator(0), 0
-    assert kernels.reduced(running) == 0
+def _check_accumulator(routines, operands, unit):
+    p = routines.p
+    running, total = routines.accumulator(0), 0
+    assert routines.reduced(running) == 0
     for a, b in zip(operands, operands[1:] + operands[:1], strict=True):
-        x, y, term = kernels.element(a), kernels.element(b), kernels.accumulator()
-        kernels.acc_mul(term, x, x)
-        kernels.acc_sub(running, running, term)
-        kernels.acc_muladd(running, x, y)
+        x, y, term = routines.element(a), routines.element(b), routines.accumulator()
+        routines.acc_mul(term, x, x)
+        routines.acc_sub(running, running, term)
+        routines.acc_muladd(running, x, y)
         total += a * b - a * a
-        assert kernels.reduced(running) == total * unit % p
-        kernels.acc_add(term, running, term)
-        assert kernels.reduced(term) == (total + a * a) * unit % p
+        assert routines.reduced(running) == total * unit % p
+        routines.acc_add(term, running, term)
+        assert routines.reduced(term) == (total + a * a) * unit % p
 
     # The longest sum allowed, of the largest products, with each sign.
-    largest, longest, negated = kernels.element(p - 1), kernels.accumulator(), kernels.accumulator()
-    kernels.acc_mul(longest, largest, largest)
+    largest, longest, negated = routines.element(p - 1), routines.accumulator(), routines.accumulator()
+    routines.acc_mul(longest, largest, largest)
     for doublings in range(1, 31):
-        kernels.acc_add(longest, longest, longest)
-        kernels.acc_sub(negated, kernels.accumulator(0), longest)
-        assert kernels.reduced(longest) == (unit << doublings) % p
-        assert kernels.reduced(negated) == -(unit << doublings) % p
+        routines.acc_add(longest, longest, longest)
+        routines.acc_sub(negated, routines.accumulator(0), longest)
+        assert routines.reduced(longest) == (unit << doublings) % p
+        assert routines.reduced(negated) == -(unit << doublings) % p
 
 
 def memcheck(folder, p, sources, calls, compiler, flags):
@@ -216,4 +216,4 @@ int main(void)
     return outcome.stderr if outcome.returncode else ""
 
 
-KERNEL_CALLS = [f"call_{name}({', '.join(f'x{i}' for i in range(n))})" for name, n in ARITIES.items()]
+ROUTINE_CALLS = [f"call_{name}({', '.join(f'x{i}' for i in range(n))})" for name, n in ARITIES.items()]

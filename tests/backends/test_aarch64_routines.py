@@ -8,12 +8,12 @@ from elftools.elf.elffile import ELFFile
 
 from support import programs
 from support.aarch64 import KernelTrials, link
-from support.kernel_trial import KERNELS
-from support.kernels import NAMED_PRIMES, PREFIX, modulus_with_special_limbs, odd_number, seeded_prime
 from support.libraries import slow
 from support.linking import failures
+from support.routine_trial import ROUTINES
+from support.routines import NAMED_PRIMES, PREFIX, modulus_with_special_limbs, odd_number, seeded_prime
 from veluforge.backends.aarch64 import listing as aarch64
-from veluforge.backends.aarch64.listing import kernel_assembly
+from veluforge.backends.aarch64.listing import field_assembly
 from veluforge.backends.ifma.listing import ifma_assembly
 from veluforge.backends.x86 import listing as x86
 from veluforge.spec import builtin_names, read_spec
@@ -34,16 +34,16 @@ FIELDS = {
 
 
 def assert_proved(folder, p, *karatsuba_limbs):
-    assert failures(link(folder, kernel_assembly(PREFIX, p, *karatsuba_limbs)), p) == {}, hex(p)
+    assert failures(link(folder, field_assembly(PREFIX, p, *karatsuba_limbs)), p) == {}, hex(p)
 
 
 @pytest.mark.parametrize("name", FIELDS)
 def test_every_size_class_is_proved_and_runs(tmp_path, name):
     p, karatsuba_limbs = FIELDS[name]
     trials = KernelTrials(p, 40)
-    program = link(tmp_path, kernel_assembly(PREFIX, p, karatsuba_limbs) + trials.harness())
+    program = link(tmp_path, field_assembly(PREFIX, p, karatsuba_limbs) + trials.harness())
     assert failures(program, p) == {}
-    assert trials.wrong_kernels(program) == set()
+    assert trials.wrong_routines(program) == set()
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,9 @@ def test_every_size_class_is_proved_and_runs(tmp_path, name):
 def test_every_built_in_prime_is_proved_and_runs(tmp_path, name):
     p = read_spec(name).p
     trials = KernelTrials(p, 40)
-    program = link(tmp_path, kernel_assembly(PREFIX, p) + trials.harness())
+    program = link(tmp_path, field_assembly(PREFIX, p) + trials.harness())
     assert failures(program, p) == {}
-    assert trials.wrong_kernels(program) == set()
+    assert trials.wrong_routines(program) == set()
 
 
 @pytest.mark.slow
@@ -69,7 +69,7 @@ def test_every_size_assembles_and_runs(tmp_path):
     for limbs in range(1, 145):
         p = odd_number(64 * limbs - limbs // 2 % 2)
         trials = KernelTrials(p, 2)
-        assert trials.wrong_kernels(link(tmp_path, kernel_assembly(PREFIX, p) + trials.harness())) == set(), (
+        assert trials.wrong_routines(link(tmp_path, field_assembly(PREFIX, p) + trials.harness())) == set(), (
             limbs
         )
 
@@ -83,19 +83,19 @@ def test_moduli_with_special_limbs(tmp_path):
 
 def test_the_goals_come_from_the_modulus(tmp_path):
     trials = KernelTrials(2**127 - 25, 40)
-    program = link(tmp_path, kernel_assembly(PREFIX, 2**127 - 1) + trials.harness())
+    program = link(tmp_path, field_assembly(PREFIX, 2**127 - 1) + trials.harness())
     reducing = {"mul", "sqr", "add", "sub", "addsub", "acc_reduce"}
-    assert set(failures(program, 2**127 - 25)) == trials.wrong_kernels(program) == reducing
+    assert set(failures(program, 2**127 - 25)) == trials.wrong_routines(program) == reducing
 
 
 @pytest.mark.parametrize("p", [419, 2**1279 - 1], ids=["419", "2^1279-1"])
 @pytest.mark.parametrize(("processor", "programs_of"), [("arm64", aarch64), ("x86_64", x86)])
-def test_the_kernels_assemble_for_mach_o(tmp_path, processor, programs_of, p):
-    content = mach_o(tmp_path, processor, programs_of.kernel_assembly(PREFIX, p))
-    assert all(f"\0_{PREFIX}_kernel_{name}\0".encode() in content for name in KERNELS)
+def test_the_routines_assemble_for_mach_o(tmp_path, processor, programs_of, p):
+    content = mach_o(tmp_path, processor, programs_of.field_assembly(PREFIX, p))
+    assert all(f"\0_{PREFIX}_kernel_{name}\0".encode() in content for name in ROUTINES)
 
 
-def test_the_vector_kernels_assemble_for_mach_o(tmp_path):
+def test_the_vector_routines_assemble_for_mach_o(tmp_path):
     assert f"\0_{PREFIX}_lanes_mul\0".encode() in mach_o(
         tmp_path, "x86_64", ifma_assembly(PREFIX, 2**127 - 1)
     )
@@ -115,7 +115,7 @@ def test_the_stack_is_not_executable(tmp_path, processor, programs_of):
     """GNU ld, unlike lld, makes the stack executable unless every object says otherwise."""
     if shutil.which(f"{processor}-linux-gnu-ld") is None:
         pytest.skip(f"{processor}-linux-gnu-ld is not installed")
-    (tmp_path / "kernels.S").write_text(programs_of.kernel_assembly(PREFIX, 419))
+    (tmp_path / "kernels.S").write_text(programs_of.field_assembly(PREFIX, 419))
     command = [programs.require_compiler("clang"), f"--target={processor}-linux-gnu", "-nostdlib", "-shared"]
     programs.run([*command, "kernels.S", "-o", "kernels.so"], tmp_path)
     with (tmp_path / "kernels.so").open("rb") as file:

@@ -1,4 +1,4 @@
-"""Runs assembled kernels on the processor against Python's integers, in a child process that may crash."""
+"""Runs assembled routines on the processor against Python's integers, in a child process that may crash."""
 
 import ctypes
 import itertools
@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-KERNELS = ("mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce")
+ROUTINES = ("mul", "sqr", "add", "sub", "addsub", "acc_mul", "acc_muladd", "acc_add", "acc_sub", "acc_reduce")
 WRONG = 3
 _SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
 GUARD = b"\xa5" * 16
@@ -21,7 +21,7 @@ def harness(prefix):
     lines += ["lea rax, [rip+.Ltrial_table]", "call [rax+8*r8]", "pop rax", "xor eax, eax"]
     for i, register in reversed(list(enumerate(_SAVED))):
         lines += [f"cmp {register}, {0x5A5A0 + i}", "setne cl", "or al, cl", f"pop {register}"]
-    lines += ["ret", ".data", ".Ltrial_table:", *(f".quad {prefix}_kernel_{name}" for name in KERNELS)]
+    lines += ["ret", ".data", ".Ltrial_table:", *(f".quad {prefix}_kernel_{name}" for name in ROUTINES)]
     return "\n".join([*lines, ""])
 
 
@@ -67,7 +67,7 @@ class Trials:
                 sys.exit(WRONG)
 
 
-class _Kernels(Trials):
+class _Routines(Trials):
     def __init__(self, library, p):
         super().__init__(p)
         self._call = ctypes.CDLL(library).trial_call
@@ -79,7 +79,7 @@ class _Kernels(Trials):
         for buffer, content in zip(self._buffers, before, strict=False):
             buffer.raw = guarded(*content)
         pointers = [self._addresses[i] for i in arguments] + [None] * (4 - len(arguments))
-        clobbered = self._call(*pointers, KERNELS.index(name))
+        clobbered = self._call(*pointers, ROUTINES.index(name))
         pairs = zip(self._buffers, after, strict=False)
         return not clobbered and all(buffer.raw.startswith(guarded(*content)) for buffer, content in pairs)
 
@@ -105,12 +105,12 @@ def edge_operands(p, rng):
 
 def _main(library, p, kernel, operands, count):
     p, rng = int(p, 16), random.Random(1)
-    kernels, most = _Kernels(str(Path(library).resolve()), p), 2**30 * p * p
+    routines, most = _Routines(str(Path(library).resolve()), p), 2**30 * p * p
     edges = edge_operands(p, rng) if operands == "edges" else ()
     uniform = ((rng.randrange(p), rng.randrange(p), rng.randint(-most, most)) for _ in range(int(count)))
     for a, b, t in itertools.chain(edges, uniform):
-        for name in KERNELS if kernel == "all" else [kernel]:
-            kernels.check(name, a, b, t, in_place=operands == "edges")
+        for name in ROUTINES if kernel == "all" else [kernel]:
+            routines.check(name, a, b, t, in_place=operands == "edges")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 /* Binds fe.h to F_p. */
-#ifndef VELUFORGE_FIELD_BIND_FP_H
-#define VELUFORGE_FIELD_BIND_FP_H
+#ifndef VELUFORGE_FIELD_FE_AS_FP_H
+#define VELUFORGE_FIELD_FE_AS_FP_H
 
 #include "fp2.h"
 

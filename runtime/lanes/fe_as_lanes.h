@@ -1,8 +1,8 @@
 /* Binds field/fe.h to eight independent elements of F_p, one in each lane. */
-#ifndef VELUFORGE_LANES_BIND_LANES_H
-#define VELUFORGE_LANES_BIND_LANES_H
+#ifndef VELUFORGE_LANES_FE_AS_LANES_H
+#define VELUFORGE_LANES_FE_AS_LANES_H
 
-/* A unit with this binding keeps every element on a whole vector's boundary. */
+/* A unit with this instance keeps every element on a whole vector's boundary. */
 #define LANES_ALIGNMENT 64
 
 #include "interface.h"

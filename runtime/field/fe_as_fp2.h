@@ -1,6 +1,6 @@
 /* Binds fe.h to F_p^2. */
-#ifndef VELUFORGE_FIELD_BIND_FP2_H
-#define VELUFORGE_FIELD_BIND_FP2_H
+#ifndef VELUFORGE_FIELD_FE_AS_FP2_H
+#define VELUFORGE_FIELD_FE_AS_FP2_H
 
 #include "fp2.h"
 

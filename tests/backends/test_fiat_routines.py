@@ -6,17 +6,17 @@ import random
 import pytest
 
 from support.fiat import RECORDED, interpret, recorded_functions, recorded_text
-from support.kernels import (
-    KERNEL_CALLS,
+from support.routines import (
     NAMED_PRIMES,
     PREFIX,
+    ROUTINE_CALLS,
     Compiled,
     check_contract,
-    kernel_sources,
     memcheck,
+    routine_sources,
 )
 from veluforge.backends.fiat.check import check_against_prime
-from veluforge.backends.fiat.sources import fiat_kernels
+from veluforge.backends.fiat.sources import fiat_routines
 from veluforge.backends.fiat.syntax import parse
 from veluforge.errors import CheckError
 
@@ -32,20 +32,20 @@ CASES = [
 @pytest.mark.parametrize(("name", "compiler"), CASES)
 def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compiler):
     p = NAMED_PRIMES[name]
-    kernels = Compiled(tmp_path, p, kernel_sources(p, fiat_kernels(PREFIX, p), offered=()), compiler)
-    check_contract(kernels)
+    routines = Compiled(tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p), offered=()), compiler)
+    check_contract(routines)
 
     # Operands above p have no right answer, so agreeing on them shows that the programs are the same.
     functions, rng = recorded_functions(name), random.Random(name)
-    for bound in [p] * 3 + [kernels.radix] * 5:
-        a, b, r = rng.randrange(bound), rng.randrange(bound), kernels.element()
+    for bound in [p] * 3 + [routines.radix] * 5:
+        a, b, r = rng.randrange(bound), rng.randrange(bound), routines.element()
         for kernel, function, operands in [
-            (kernels.mul, "mul", (a, b)),
-            (kernels.sqr, "square", (a,)),
-            (kernels.add, "add", (a, b)),
-            (kernels.sub, "sub", (a, b)),
+            (routines.mul, "mul", (a, b)),
+            (routines.sqr, "square", (a,)),
+            (routines.add, "add", (a, b)),
+            (routines.sub, "sub", (a, b)),
         ]:
-            kernel(r, *map(kernels.element, operands))
+            kernel(r, *map(routines.element, operands))
             assert int(r) == interpret(functions, function, *operands), function
 
 
@@ -54,8 +54,8 @@ def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compi
 @pytest.mark.parametrize("setting", ["-O1", "-O2", "-O3", "-Os", "-O2 -flto"])
 def test_no_secret_branch(tmp_path, setting, compiler):
     p = NAMED_PRIMES["bsidh-256"]
-    sources = kernel_sources(p, fiat_kernels(PREFIX, p), offered=())
-    assert memcheck(tmp_path, p, sources, KERNEL_CALLS, compiler, setting.split()) == ""
+    sources = routine_sources(p, fiat_routines(PREFIX, p), offered=())
+    assert memcheck(tmp_path, p, sources, ROUTINE_CALLS, compiler, setting.split()) == ""
 
 
 def test_json_for_another_prime_is_refused():

@@ -187,6 +187,7 @@ def test_a_library_can_be_passed_to_workers():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert pool.submit(lib.action, 0, {3: 1}).result() == 158
         assert pool.submit(lib.fp.inv, 20).result() == 21
+        assert pool.submit(lib.fp2.sqr, (0, 1)).result() == (418, 0)
 
 
 def test_doctor_and_cache(tmp_path):

@@ -26,6 +26,9 @@ class Codec(ABC, Generic[Value]):
         self._size = self.parts * self._bytes
         self._from_bytes, self._to_bytes = self.function("from_bytes"), self.function("to_bytes")
 
+    def __reduce__(self) -> tuple[type["Codec[Value]"], tuple[Native]]:
+        return type(self), (self.native,)
+
     def function(self, name: str) -> Any:
         return getattr(self.native, f"{self.name}_{name}")
 

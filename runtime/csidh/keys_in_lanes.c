@@ -15,8 +15,8 @@ static void curves_into_lanes(curve *e, const single_curve *curves)
         a24[lane] = &curves[lane].a24;
         c24[lane] = &curves[lane].c24;
     }
-    FE(from_fp)(&e->a24, a24);
-    FE(from_fp)(&e->c24, c24);
+    FE(gather)(&e->a24, a24);
+    FE(gather)(&e->c24, c24);
 }
 
 OUT_OF_LINE int act_and_normalise(const context *ctx, fp *results, const single_curve *curves,
@@ -26,7 +26,7 @@ OUT_OF_LINE int act_and_normalise(const context *ctx, fp *results, const single_
     curves_into_lanes(&e, curves);
     int status = act_by_odd_degrees(ctx, &e, exponents, in_use, memory);
     curve_to_a(&e.a24, &e);
-    FE(to_fp)(results, &e.a24);
+    FE(scatter)(results, &e.a24);
     return status;
 }
 

@@ -58,7 +58,7 @@ static inline void lanes_sqr(lanes *r, const lanes *a)
     kernel_lanes_sqr(r->words, a->words, work);
 }
 
-OUT_OF_LINE void lanes_from_fp(lanes *r, const fp *const elements[LANES])
+OUT_OF_LINE void lanes_gather(lanes *r, const fp *const elements[LANES])
 {
     _Alignas(64) lanes factor;
     const uint64_t *limbs[LANES];
@@ -69,7 +69,7 @@ OUT_OF_LINE void lanes_from_fp(lanes *r, const fp *const elements[LANES])
     lanes_mul(r, r, &factor);
 }
 
-OUT_OF_LINE void lanes_to_fp(fp r[LANES], const lanes *a)
+OUT_OF_LINE void lanes_scatter(fp r[LANES], const lanes *a)
 {
     _Alignas(64) lanes x;
     uint64_t *limbs[LANES];
@@ -172,7 +172,7 @@ OUT_OF_LINE void lanes_inv(lanes *r, const lanes *a)
     fp x[LANES], before[LANES], inverse = FP_ONE;
     const fp *results[LANES];
     uint64_t zeros = lanes_is_zero(a);
-    lanes_to_fp(x, a);
+    lanes_scatter(x, a);
     for (size_t k = 0; k < LANES; k++) {
         fp_select(&x[k], word_mask(zeros >> k & 1), &FP_ONE, &x[k]);
         before[k] = inverse;
@@ -186,14 +186,14 @@ OUT_OF_LINE void lanes_inv(lanes *r, const lanes *a)
         fp_select(&before[k], word_mask(zeros >> k & 1), &zero, &before[k]);
         results[k] = &before[k];
     }
-    lanes_from_fp(r, results);
+    lanes_gather(r, results);
 }
 
 OUT_OF_LINE uint64_t lanes_is_square(const lanes *a)
 {
     fp x[LANES];
     uint64_t squares = 0;
-    lanes_to_fp(x, a);
+    lanes_scatter(x, a);
     for (size_t k = 0; k < LANES; k++)
         squares |= (fp_is_square(&x[k]) & 1) << k;
     return squares;

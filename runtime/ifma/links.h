@@ -51,7 +51,7 @@ static inline void points_into_lanes(lanes *r, const multiple *points, size_t co
         const point *p = &points[lane / 2 < count ? lane / 2 : 0].x_form;
         coordinates[lane] = lane % 2 ? &p->z : &p->x;
     }
-    lanes_from_fp(r, coordinates);
+    lanes_gather(r, coordinates);
 }
 
 static inline void links_start(chain_link *once, chain_link *twice, chain_result *taken, const point *points,
@@ -94,7 +94,7 @@ static inline void link_take(chain_result *taken, uint64_t mask, const chain_lin
 static inline void links_finish(point *results, const chain_result *taken, size_t count)
 {
     fp coordinates[LANES];
-    lanes_to_fp(coordinates, &taken->x_form);
+    lanes_scatter(coordinates, &taken->x_form);
     for (size_t n = 0; n < count; n++)
         results[n] = (point){coordinates[2 * n], coordinates[2 * n + 1]};
 }

@@ -4,7 +4,7 @@
  * defines these as the paths of headers:
  *
  *   LANES_ELEMENTS         the types `lanes` and `lanes_acc` of eight independent elements; lanes_NAME for each
- *                          function of field/fe.h; and lanes_from_fp and lanes_to_fp
+ *                          function of field/fe.h; and lanes_gather and lanes_scatter
  *   LANES_SPECTRUM         all that poly/word_spectrum.h defines
  *   LANES_OPPOSITE_POINTS  the spectrum_mul_entries of crs/opposite_points.h, where that is used
  *   LANES_LINKS            optional: the types and functions of curve/links.h

@@ -86,7 +86,7 @@ static inline void draw_in_each_lane(fe *r, shake *draws)
         draw_element(&drawn[lane], draws);
         elements[lane] = &drawn[lane];
     }
-    FE(from_fp)(r, elements);
+    FE(gather)(r, elements);
 }
 #endif
 

@@ -251,9 +251,9 @@ def test_the_lanes_instance(field):
         assert c.call_lanes_equal(x, y) == bits_of((u - v) % p == 0 for u, v in pairs)
         assert c.call_lanes_is_zero(x) == bits_of(u % p == 0 for u in a)
         assert c.call_lanes_is_square(x) == bits_of(gmpy2.legendre(u, p) >= 0 for u in a)
-        c.call_lanes_to_fp(elements := Words.blank(8 * limb_count(p)), x)
+        c.call_lanes_scatter(elements := Words.blank(8 * limb_count(p)), x)
         assert elements.elements(p) == [u * lanes.scale * r % p for u in a]
-        c.call_lanes_from_fp(chosen, elements)
+        c.call_lanes_gather(chosen, elements)
         assert lanes.read(chosen) == [u % p for u in a]
         c.call_lanes_select(chosen, mask, y, x)
         c.call_lanes_swap(x, y, mask)

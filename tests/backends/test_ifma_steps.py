@@ -30,7 +30,7 @@ void secret_calls(void)
         call_dot_each(r, a, b, 1 + 16 / count, 1, count);
     }
     bound_fp_mul(out, secrets, secrets + 1), bound_fp_sqr(out, secrets);
-    call_lanes_from_fp(&x, secrets), call_lanes_from_fp(&y, secrets + 8);
+    call_lanes_gather(&x, secrets), call_lanes_gather(&y, secrets + 8);
     int mask = call_lanes_equal(&x, &y) ^ call_lanes_is_zero(&x) ^ (int)(secrets[16].limbs[0] & 0xff);
     call_lanes_swap(&x, &y, mask), call_lanes_select(&x, mask, &x, &y);
     call_lanes_addsub(&x, &y, &x, &y), call_lanes_neg(&y, &y);
@@ -39,7 +39,7 @@ void secret_calls(void)
     bound_fp_acc_add(&u, &u, &u), bound_lanes_acc_add(&t, &t, &t);
     bound_fp_acc_reduce(out, &u), bound_lanes_acc_reduce(&x, &t);
     bound_fp_acc_sub(&u, &u, &u), bound_lanes_acc_sub(&t, &t, &t);
-    bound_lanes_sqr(&x, &x), call_lanes_to_fp(out, &x);
+    bound_lanes_sqr(&x, &x), call_lanes_scatter(out, &x);
 }
 """
 TRANSFORM_CALLS = """

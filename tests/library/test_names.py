@@ -3,6 +3,7 @@
 import platform
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -82,12 +83,15 @@ def test_every_clashing_name_compiles(tmp_path, spec):
     # Include guards are all alike, so one stands for them.
     names = {name for name in clashing_prefixes(texts) if not name.startswith("veluforge_")}
     assert len(names) > 30
+    # The other .c files are parts of these.
+    compiled = {"selftest", *re.findall(r"obj/(\w+)\.o", texts["Makefile"])}
+    units = [path for path in texts if path.endswith(".c") and Path(path).stem in compiled]
+    assert "src/fp2_isogenies.c" in units
     for name in [*sorted(names), "veluforge_base_tasks"]:
         files = with_prefix(marked, name)
         for path, text in files.items():
             (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / path).write_text(text)
-        units = [path for path in files if path.endswith(".c") and path != "example.c"]
         flags = ["-std=c11", "-fsyntax-only", "-Werror", "-mavx512ifma", "-iquote", ".", "-iquote", "src"]
         programs.run([programs.any_compiler(), *flags, *units], tmp_path)
 

@@ -23,11 +23,11 @@ BINARY(lanes_add, lanes, lanes)
 BINARY(lanes_sub, lanes, lanes)
 UNARY(lanes_neg, lanes, lanes)
 UNARY(lanes_inv, lanes, lanes)
-UNARY(lanes_to_fp, fp, lanes)
+UNARY(lanes_scatter, fp, lanes)
 
-void call_lanes_from_fp(lanes *r, const fp *a)
+void call_lanes_gather(lanes *r, const fp *a)
 {
-    lanes_from_fp(r, (const fp *const[]){a, a + 1, a + 2, a + 3, a + 4, a + 5, a + 6, a + 7});
+    lanes_gather(r, (const fp *const[]){a, a + 1, a + 2, a + 3, a + 4, a + 5, a + 6, a + 7});
 }
 
 void call_lanes_set_zero(lanes *r) { lanes_set_zero(r); }

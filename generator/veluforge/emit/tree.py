@@ -43,9 +43,9 @@ def render_tree(
         parts = [part for addition in additions for part in addition.parts.get(field, ())]
         texts[f"src/{field}_instance.h"] = render("core/instance.h.j2", field=field)
         texts[f"src/{field}_isogenies.c"] = render("core/field_unit.c.j2", field=field, parts=parts)
-    units = sorted(
-        (PurePosixPath(path) for path in texts if not path.endswith(".h")), key=lambda unit: unit.name
-    )
+    units = [PurePosixPath(path) for path in texts if not path.endswith(".h")]
+    # make starts them in this order, and ends soonest if the long ones come first.
+    units.sort(key=lambda unit: (not unit.stem.endswith("_isogenies"), unit.name))
     texts["Makefile"] = render("core/Makefile.j2", units=units, cross_compiler=cross_compiler)
     texts[f"include/{PLACEHOLDER}.h"] = render("core/public.h.j2", sections=header_sections(plan))
     texts["selftest.c"] = render(

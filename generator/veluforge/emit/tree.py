@@ -24,7 +24,7 @@ def render_tree(
     prefix = plan.parameters.prefix
     plan = replace(plan, parameters=replace(plan.parameters, prefix=PLACEHOLDER))
     field_code = backend_named(plan.backend).field_code(plan, progress)
-    context = make_context(plan, {**field_code.values, "hides_system_header": prefix in SYSTEM_HEADERS})
+    context = make_context(plan, {"field_code": field_code, "hides_system_header": prefix in SYSTEM_HEADERS})
     render, texts = context.render, dict(field_code.files)
     for name in (
         "kernels.h",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
@@ -34,7 +34,8 @@ Files = dict[str, bytes]
 @dataclass(frozen=True)
 class FieldCode:
     files: Mapping[str, str]  # by path; each .c or .S file under src/ is compiled into the library
-    values: Mapping[str, object] = field(default_factory=dict)  # for the core templates
+    declarations: str = ""  # more for kernels.h
+    flags: str = ""  # more for the compiler
 
 
 class Backend(ABC):

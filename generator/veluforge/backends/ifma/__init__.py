@@ -1,5 +1,6 @@
 """The `ifma` back end: the x86-64 assembly, and vector lanes in AVX-512 IFMA."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from veluforge.backends.assembly import ASSEMBLY, size_obstacle
@@ -48,7 +49,7 @@ class _Model(Backend):
 
         scalar = (ASSEMBLY if self.has_assembly else PORTABLE).field_code(plan, progress)
         lanes = lane_code(plan, is_model=not self.has_assembly)
-        return FieldCode({**scalar.files, **lanes.files}, lanes.values)
+        return replace(lanes, files={**scalar.files, **lanes.files})
 
     def in_every_lane(self, p: int, element: int) -> list[int]:
         from veluforge.backends.ifma.radix import LANES, D, Radix52, digits_of

@@ -20,16 +20,14 @@ def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
     parameters = plan.parameters
     prefix, p, nonresidue = parameters.prefix, parameters.p, parameters.nonresidue
     radix = Radix52(p)
-    shared = {
+    q, r = D**radix.digits, 2 ** (64 * radix.limbs)
+    prime_count = ifma_costs.transform_prime_count(parameters.bits, nonresidue)
+    values = {
         "radix52": radix,
         "model": is_model,
         "choices": plan.field_code,
         # The columns, and a vector for their weight.
         "wide_acc_words": LANES * (vectors_for(2 * radix.digits + 1) + 1),
-    }
-    q, r = D**radix.digits, 2 ** (64 * radix.limbs)
-    prime_count = ifma_costs.transform_prime_count(parameters.bits, nonresidue)
-    values = shared | {
         "prefix": prefix,
         "routines": [f"lanes_{contract.name}" for contract in lanes.CONTRACTS]
         + [f"wide_{contract.name}" for contract in wide.CONTRACTS if radix.has_wide],
@@ -51,9 +49,11 @@ def lane_code(plan: Plan, *, is_model: bool) -> FieldCode:
             "lanes_sources.h",
         )
     } | runtime_unit("ifma/ifma.c")
-    if not is_model:
-        files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
-    return FieldCode(files, shared)
+    declarations = render("backends/ifma/declarations.h.j2", **values)
+    if is_model:
+        return FieldCode(files, declarations)
+    files["src/ifma_kernels.S"] = ifma_assembly(prefix, p)
+    return FieldCode(files, declarations, "-mavx512f -mavx512ifma")
 
 
 def _tables(radix: Radix52) -> dict[str, tuple[str, list[int]]]:

@@ -61,7 +61,7 @@ def sections(results: Results) -> dict[str, str]:
     lines = [
         ("The paper's best", *map(ratio, PAPER_SPEED_UPS.values())),
         ("The paper's theory", *(ratio(_PAPER["theory"][n]) for n in cores)),
-        *((f"Build, degree {row['degree']}", *(cell(row, n) for n in cores)) for row in rows),
+        *((f"Ours, degree {row['degree']}", *(cell(row, n) for n in cores)) for row in rows),
     ]
     return {
         "parallel": table(("Speed-up", *(f"{n} cores" for n in cores)), lines),

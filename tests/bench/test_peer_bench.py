@@ -125,9 +125,9 @@ def test_a_short_run_beside_highctidh(tmp_path):
     if "skipped" in outcome.stderr:
         pytest.skip(outcome.stderr)
     runs = json.loads((tmp_path / REPORT.results).read_text())
-    for suite in ("isogeny", "exchange"):
+    for suite, rounds in (("isogeny", 5), ("exchange", 16)):
         first = next(each for each in runs if (each["suite"], each["backend"]) == (suite, "asm"))["findings"][
             0
         ]
-        assert first["rounds"] == 5 and first["products"] > 0
+        assert first["rounds"] == rounds and first["products"] > 0
         assert f"| {first['what']} | highctidh" in (tmp_path / REPORT.page).read_text()

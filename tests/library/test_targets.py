@@ -162,7 +162,7 @@ def test_without_qemu_the_self_test_is_reported_as_not_run(tmp_path):
     if not tools_for(AARCH64).runner:
         pytest.skip("this machine needs no emulator for AArch64")
     (tmp_path / "bin").mkdir()
-    for name in ("clang", "make", "ar", "rm", "mkdir", "aarch64-linux-gnu-ld"):
+    for name in ("clang", "make", "ar", "rm", "mkdir", "mv", "cmp", "sed", "head", "aarch64-linux-gnu-ld"):
         if found := shutil.which(name):
             os.symlink(found, tmp_path / "bin" / name)
     arguments = "build", "toy-csidh-419", "--target", AARCH64

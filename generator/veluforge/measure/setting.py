@@ -30,7 +30,8 @@ class Setting:
 
     def counted_request(self, spec: str) -> Request:
         """Products are counted on scalar code, also when `ifma` is timed."""
-        return make_request(spec, scalar_backend(self.backend), tuning=False, flavour="counted")
+        timed = self.request(spec)
+        return replace(timed, backend=scalar_backend(timed.backend), flavour="counted")
 
     def count(self, spec: str, job: Job) -> Counts:
         return Counter(self.counted_request(spec)).count_job(job)

@@ -103,7 +103,7 @@ def test_clearing_the_cache_takes_only_what_was_cached(run, tmp_path, monkeypatc
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path))
     monkeypatch.setenv("CFLAGS", "-O0")
     run("tables", "toy-crs-32")
-    programs.run([sys.executable, "-c", "from veluforge.timing.harness import ticks; ticks()"])
+    programs.run([sys.executable, "-c", "from veluforge.measure.harness import ticks; ticks()"])
     assert {name.split("/")[0] for name in contents(tmp_path)} >= {"libraries", "tables", "timing"}
     fill(tmp_path, mine)
     run("cache", "clear")

@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -69,10 +68,8 @@ class IsogenyModel:
     def ranked_schedules(self, degree: int, serial: Sequence[Steps], threads: int) -> list[Steps]:
         """Ways to share out each of some serial steps, best first."""
         candidates = {
-            replace(
-                steps, threads=threads, parts=min(parts, steps.i) or 1, slices=min(slices, steps.j or slices)
-            )
-            for steps in serial
+            Steps(s.i, s.j, s.method, threads, min(parts, s.i) or 1, min(slices, s.j or slices))
+            for s in serial
             for parts in (1, (threads + 5) // 6, (threads + 1) // 2, threads)
             for slices in (1, (threads + 1) // 2, threads)
         }

@@ -19,16 +19,18 @@ class PolynomialModel:
         self._full = cache(self._full_unreduced)
         self._middle = cache(self._middle_unreduced)
         self._low = cache(self._low_unreduced)
+        self.mul, self.tree_build = cache(self._mul), cache(self._tree_build)
+        self.tree_evaluate = cache(self._tree_evaluate)
         self.mul_all = cache(self._mul_all)
         self._build = cache(self._build_nodes)
         self._descend = cache(self._descend_nodes)
         self._reciprocal = cache(self._newton)
 
-    def mul(self, a: int, b: int) -> float:
+    def _mul(self, a: int, b: int) -> float:
         """The whole product of two polynomials of these lengths."""
         return self._reduced(self._full, (a, b), a, b, a + b - 1, a + b - 1)
 
-    def tree_build(self, points: int, length: int) -> float:
+    def _tree_build(self, points: int, length: int) -> float:
         if not self._transforms(min(points, length)):
             return self._build(points) + self._reciprocal(length, points)
         block, blocks = _blocks(points, length)
@@ -42,7 +44,7 @@ class PolynomialModel:
 
         return _over_groups(group, points, block)
 
-    def tree_evaluate(self, points: int, length: int) -> float:
+    def _tree_evaluate(self, points: int, length: int) -> float:
         digits = min(points, length)
         if self._transforms(digits):
             return self._evaluate_groups(points, length)

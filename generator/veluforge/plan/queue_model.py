@@ -1,5 +1,7 @@
 """The cost of independent products in a queue (runtime/lanes/queue.h), one by one or in lanes."""
 
+from functools import cache
+
 from veluforge.plan.costs import Costs
 
 
@@ -8,12 +10,14 @@ class QueueModel:
         self._costs = costs
         self.points = costs.lanes.width // 2 if costs.lanes else 1
         self.dots_in_lanes = costs.lanes is not None and costs.lanes.has_dots
+        self.muls, self.sqrs = cache(self._muls), cache(self._sqrs)
+        self.rows, self.progression = cache(self._rows), cache(self._progression)
 
-    def muls(self, count: int) -> float:
+    def _muls(self, count: int) -> float:
         lanes = self._costs.lanes
         return self._grouped(count, self._costs.mul, lanes.mul) if lanes else count * self._costs.mul
 
-    def sqrs(self, count: int) -> float:
+    def _sqrs(self, count: int) -> float:
         lanes = self._costs.lanes
         return self._grouped(count, self._costs.sqr, lanes.sqr) if lanes else count * self._costs.sqr
 
@@ -25,7 +29,7 @@ class QueueModel:
             return self._grouped(count, self._costs.dot(length), length * lanes.term + lanes.reduction)
         return count * self._costs.dot(length)
 
-    def rows(self, rows: int, count: int) -> float:
+    def _rows(self, rows: int, count: int) -> float:
         """Multiplying together the values of each row."""
         if not self._costs.lanes:
             return self.muls(rows * max(0, count - 1))
@@ -35,7 +39,7 @@ class QueueModel:
         """Of points, side by side."""
         return 2 * self.muls(2 * count) + self.sqrs(2 * count) + 4 * count * self._costs.add
 
-    def progression(self, count: int, *, has_stride: bool = False) -> float:
+    def _progression(self, count: int, *, has_stride: bool = False) -> float:
         """All but the first of `count` multiples. The width doubles until it fills the lanes."""
         cost, width = 0.0, 1
         while width < min(count, self.points):

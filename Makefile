@@ -1,4 +1,4 @@
-# `make` sets up, builds out/csidh-512 and exchanges a key. `make test` runs the tests.
+# `make` sets up, tunes and builds out/csidh-512 and exchanges a key. `make test` runs the tests.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -6,7 +6,7 @@ EXCHANGE := build/exchange
 PACKAGES := clang libomp-dev libclang-rt-dev gcc valgrind
 
 all: .venv/product
-	$(BIN)/veluforge build csidh-512
+	$(BIN)/veluforge build csidh-512 --tune
 	@rm -rf $(EXCHANGE) && mkdir -p $(EXCHANGE)
 	$(BIN)/veluforge keygen csidh-512 $(EXCHANGE)/alice.key $(EXCHANGE)/alice.pub
 	$(BIN)/veluforge keygen csidh-512 $(EXCHANGE)/bob.key $(EXCHANGE)/bob.pub

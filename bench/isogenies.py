@@ -61,9 +61,9 @@ def threads(setting: PeerSetting) -> Iterator[Figure | UnavailableError]:
         def workload(steps: Steps) -> Workload:
             return rig.isogeny((degree, steps))
 
-        serial = ByTime().best(candidates.serial_steps(model, degree), workload, setting.seconds)
+        serial = ByTime().best(candidates.serial_steps(model, degree), workload, setting.seconds).winner
         schedules = candidates.schedules(model, degree, serial, 2)
-        tuned = ByTime(threaded=True).best(schedules, workload, setting.seconds)
+        tuned = ByTime(threaded=True).best(schedules, workload, setting.seconds).winner
         choices = {"one": serial, "untuned": rig.planned_steps(degree, 2), "tuned": tuned}
         samples = setting.measure({name: workload(steps) for name, steps in choices.items()}, threaded=True)
     for name in ("untuned", "tuned"):

@@ -6,12 +6,15 @@ The names here are the Python interface. The modules below are not, and may chan
 import os
 
 from veluforge.binding.library import Library
-from veluforge.binding.opening import open_library
+from veluforge.binding.opening import open_built, open_library
 from veluforge.errors import CheckError, InputError, InvalidKeyError, SpecError, ToolError, VeluforgeError
 from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.families.crs.binding import CrsLibrary
 from veluforge.library.cache import cached_library
-from veluforge.library.request import SpecSource, make_request
+from veluforge.library.request import SpecSource, built_folder, make_request
+from veluforge.release import RELEASE
+
+__version__ = RELEASE
 
 __all__ = [
     "BsidhLibrary",
@@ -36,6 +39,9 @@ def load(
 ) -> Library:
     """The library for a built-in name, a spec file or a prime. It is built once, then comes from the cache.
 
-    `tuning` is a record's path, True for the one that `veluforge tune` kept, if any, or False for none.
+    `tuning` is a record's path; True for the one that the spec names or `veluforge tune` kept; or False.
+    A folder that `veluforge build` wrote is opened as it is, with no compiler.
     """
+    if directory := built_folder(spec):
+        return open_built(directory, backend, keyspace, tuning)
     return open_library(cached_library(make_request(spec, backend, keyspace, tuning)))

@@ -4,6 +4,7 @@
 #include "../curve/key_bytes.c"
 #include "action_vartime.h"
 #include "many_keys.h"
+#include "rehearsal.h"
 #if KEYS_ON_SURFACE
 #include "castryck_decru.h"
 #endif
@@ -113,6 +114,15 @@ int PREFIXED(private_key_to_exponents)(int32_t exponents[DEGREE_COUNT],
         memcpy(exponents, read, sizeof read);
     wipe(read, sizeof read);
     return status;
+}
+
+int PREFIXED(rehearse_batch)(uint32_t first, uint32_t width, const steps *plan, uint32_t count, int in_lanes)
+{
+#ifdef KEYS_IN_LANES
+    if (in_lanes)
+        return eight_rehearsals(first, width, plan, count);
+#endif
+    return in_lanes ? ERROR_ARGUMENT : rehearse_batch(first, width, plan, count);
 }
 
 int PREFIXED(keygen_many)(const context *ctx, uint8_t *private_keys, uint8_t *public_keys, size_t count)

@@ -4,6 +4,7 @@
 #include "../supersingular/point_order.h"
 #include "action.h"
 #include "keys_in_lanes.h"
+#include "rehearsal.h"
 
 /* More than the action takes. */
 #define LANES_STACK_BYTES (8192 + 60 * sizeof(fe) + 64 * BATCH_COUNT)
@@ -48,6 +49,11 @@ int eight_actions(const context *ctx, fp *results, const single_curve *curves, c
     int status = act_and_normalise(ctx, results, curves, exponents, in_use, memory);
     wipe_lanes_stack();
     return status;
+}
+
+int eight_rehearsals(uint32_t first, uint32_t width, const steps *plan, uint32_t count)
+{
+    return rehearse_batch(first, width, plan, count);
 }
 
 int eight_point_order_tests(const context *ctx, const single_curve *curves, uint64_t *passing)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from support.fiat import RECORDED, interpret, recorded_functions, recorded_text
+from support.fiat import RECORDED, RECORDED_PRIMES, interpret, recorded_functions, recorded_text
 from support.routines import (
     NAMED_PRIMES,
     PREFIX,
@@ -15,10 +15,9 @@ from support.routines import (
     memcheck,
     routine_sources,
 )
-from veluforge.backends.fiat.check import check_against_prime
-from veluforge.backends.fiat.sources import fiat_routines
-from veluforge.backends.fiat.syntax import parse
+from veluforge.emit.fiat_code import fiat_routines
 from veluforge.errors import CheckError
+from veluforge.fiat.syntax import Operation, Variable, parse
 
 TOY = "toy-csidh-128"
 QUICK = [(TOY, "clang"), (TOY, "gcc"), ("bsidh-256", "gcc"), ("csidh-512", "clang")]
@@ -31,8 +30,10 @@ CASES = [
 
 @pytest.mark.parametrize(("name", "compiler"), CASES)
 def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compiler):
-    p = NAMED_PRIMES[name]
-    routines = Compiled(tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p), offered=()), compiler)
+    p = RECORDED_PRIMES[name]
+    routines = Compiled(
+        tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p, recorded_text(name)), offered=()), compiler
+    )
     check_contract(routines)
 
     # Operands above p have no right answer, so agreeing on them shows that the programs are the same.
@@ -54,15 +55,8 @@ def test_printed_c_keeps_the_contract_and_matches_the_json(tmp_path, name, compi
 @pytest.mark.parametrize("setting", ["-O1", "-O2", "-O3", "-Os", "-O2 -flto"])
 def test_no_secret_branch(tmp_path, setting, compiler):
     p = NAMED_PRIMES["bsidh-256"]
-    sources = routine_sources(p, fiat_routines(PREFIX, p), offered=())
+    sources = routine_sources(p, fiat_routines(PREFIX, p, recorded_text("bsidh-256")), offered=())
     assert memcheck(tmp_path, p, sources, ROUTINE_CALLS, compiler, setting.split()) == ""
-
-
-def test_json_for_another_prime_is_refused():
-    program = parse(recorded_text("sqisign-r1-level1"), 4)
-    check_against_prime(program, NAMED_PRIMES["sqisign-r1-level1"])
-    with pytest.raises(CheckError, match="wrong results for this prime"):
-        check_against_prime(program, 2**255 - 19)
 
 
 def test_json_for_another_size_is_refused():
@@ -117,5 +111,4 @@ def test_anything_outside_the_grammar_is_refused(reason):
 
 def test_a_cast_to_one_bit_is_not_ignored():
     program = parse_toy_with(lambda body: body[-1].update(arguments=[cast("x8", "u1")]))
-    with pytest.raises(CheckError, match="sub gives wrong results"):
-        check_against_prime(program, NAMED_PRIMES[TOY])
+    assert program["sub"][-1].value == Operation("&", (Variable(8), 1))

@@ -9,20 +9,25 @@ import sys
 
 import pytest
 
-from support.fiat import RECORDED, RECORDINGS, recorded_text
+from support.fiat import RECORDED, RECORDED_PRIMES, RECORDINGS, recorded_text
 from support.routines import NAMED_PRIMES, PREFIX, Compiled, check_contract, routine_sources
-from veluforge.backends.fiat import program as fiat
-from veluforge.backends.fiat import synthesiser
-from veluforge.backends.fiat.program import fiat_program
-from veluforge.backends.fiat.sources import fiat_routines
+from veluforge.emit.fiat_code import fiat_routines
 from veluforge.errors import CheckError, InputError, ToolError
+from veluforge.fiat import store, synthesiser
+from veluforge.library.fiat_json import fiat_json
+from veluforge.library.request import Request
+from veluforge.spec import Spec
 
 TOY = "toy-csidh-128"
 P = NAMED_PRIMES[TOY]
-FUNCTIONS = ["mul", "square", "add", "sub", "opp", "from_montgomery", "to_montgomery"]
+FUNCTIONS = ["mul", "square", "add", "sub"]
 HAS_REAL_TOOL = os.environ.get("VELUFORGE_FIAT") or any(
     map(shutil.which, ["word_by_word_montgomery", "fiat_crypto"])
 )
+
+
+def obtained(p, progress=lambda _: None):
+    return fiat_json(Request(Spec("test", p), "fiat"), progress)
 
 
 class Machine:
@@ -58,7 +63,7 @@ print(open({str(output)!r}).read(), end="", flush=True)
 def machine(tmp_path, monkeypatch):
     machine = Machine(tmp_path)
     (tmp_path / "primes.json").write_text("{}")
-    monkeypatch.setattr(fiat, "_RECORDINGS", tmp_path)
+    monkeypatch.setattr(store, "_RECORDINGS", tmp_path)
     monkeypatch.setenv("PATH", str(machine.bin))
     monkeypatch.setenv("VELUFORGE_CACHE", str(machine.cache))
     monkeypatch.delenv("VELUFORGE_FIAT", raising=False)
@@ -68,22 +73,23 @@ def machine(tmp_path, monkeypatch):
 
 def test_every_recording_is_listed_under_its_prime():
     listed = json.loads((RECORDINGS / "primes.json").read_text())
-    assert len(RECORDED) == 9
-    assert listed == {f"{name}.json.xz": hex(NAMED_PRIMES[name]) for name in RECORDED}
+    assert len(RECORDED) == 14
+    assert listed == {f"{name}.json.xz": hex(RECORDED_PRIMES[name]) for name in RECORDED}
 
 
 @pytest.mark.parametrize(
     "name", [n if n == TOY else pytest.param(n, marks=pytest.mark.slow) for n in RECORDED]
 )
-def test_a_replayed_run_gives_the_c_of_its_recording_and_is_cached(machine, monkeypatch, name):
-    p, messages = NAMED_PRIMES[name], []
+def test_a_replayed_run_gives_its_recording_and_is_cached(machine, monkeypatch, name):
+    p, messages = RECORDED_PRIMES[name], []
     machine.install(stdout=recorded_text(name))
+    monkeypatch.setenv("VELUFORGE_FIAT_TIME_LIMIT", "600")
     with monkeypatch.context() as patch:
-        patch.setattr(fiat, "_RECORDINGS", RECORDINGS)
-        shipped = fiat_routines(PREFIX, p)
+        patch.setattr(store, "_RECORDINGS", RECORDINGS)
+        shipped = obtained(p)
     assert machine.calls() == []
 
-    assert fiat_routines(PREFIX, p, messages.append) == fiat_routines(PREFIX, p, messages.append) == shipped
+    assert obtained(p, messages.append) == obtained(p, messages.append) == shipped
     [(arguments, stack)] = machine.calls()
     assert arguments == ["--lang", "JSON", "--emit-all-casts", "field", "64", str(p), *FUNCTIONS]
     assert stack == resource.getrlimit(resource.RLIMIT_STACK)[1]
@@ -93,7 +99,7 @@ def test_a_replayed_run_gives_the_c_of_its_recording_and_is_cached(machine, monk
 
 def test_the_combined_program_gets_its_subcommand(machine):
     machine.install("fiat_crypto")
-    fiat_program(P)
+    obtained(P)
     assert machine.calls()[0][0][:2] == ["word-by-word-montgomery", "--lang"]
 
 
@@ -103,20 +109,20 @@ def test_the_combined_program_gets_its_subcommand(machine):
 def test_the_setting_wins_over_path(machine, monkeypatch, name, first):
     machine.install(then="sys.exit(2)")
     monkeypatch.setenv("VELUFORGE_FIAT", str(machine.install(name)))
-    fiat_program(P)
+    obtained(P)
     assert [arguments[0] for arguments, _ in machine.calls()] == [first]
 
 
 def test_a_setting_that_names_nothing(machine, monkeypatch):
     monkeypatch.setenv("VELUFORGE_FIAT", str(machine.bin / "absent"))
     with pytest.raises(ToolError, match=r"VELUFORGE_FIAT is .*absent"):
-        fiat_program(P)
+        obtained(P)
 
 
 @pytest.mark.parametrize(("p", "advice"), [(P, "fiat-crypto/releases"), (419, "64 bits or fewer")])
 def test_without_the_tool(machine, p, advice):
     with pytest.raises(ToolError, match=advice):
-        fiat_program(p)
+        obtained(p)
 
 
 @pytest.mark.parametrize("p", [P, 419])
@@ -125,7 +131,7 @@ def test_a_failure_quotes_standard_output_after_the_json(machine, p):
         stdout=recorded_text(TOY) + "In sub: bounds too loose\n", then="sys.exit('Synthesis failed')"
     )
     with pytest.raises(ToolError, match="status 1:\nIn sub: bounds too loose") as failure:
-        fiat_program(p)
+        obtained(p)
     assert ("64 bits or fewer" in str(failure.value)) == (p == 419)
     assert machine.entries() == []
 
@@ -133,7 +139,7 @@ def test_a_failure_quotes_standard_output_after_the_json(machine, p):
 def test_a_killed_run_points_to_memory(machine):
     machine.install(then="os.kill(os.getpid(), 9)")
     with pytest.raises(ToolError, match=r"signal 9.*memory"):
-        fiat_program(P)
+        obtained(P)
 
 
 def test_a_long_run_reports_progress_and_meets_the_time_limit(machine, monkeypatch):
@@ -142,7 +148,7 @@ def test_a_long_run_reports_progress_and_meets_the_time_limit(machine, monkeypat
     monkeypatch.setenv("VELUFORGE_FIAT_TIME_LIMIT", "1.9")
     messages = []
     with pytest.raises(ToolError, match=r"time limit of 1\.9 s"):
-        fiat_program(P, messages.append)
+        obtained(P, messages.append)
     assert "has run for" in messages[-1]
     assert machine.entries() == []
 
@@ -152,20 +158,20 @@ def test_a_bad_time_limit(machine, monkeypatch, limit):
     machine.install()
     monkeypatch.setenv("VELUFORGE_FIAT_TIME_LIMIT", limit)
     with pytest.raises(InputError, match="positive number of seconds"):
-        fiat_program(P)
+        obtained(P)
 
 
 def test_a_run_of_hours_must_be_asked_for(machine):
     machine.install()
-    with pytest.raises(ToolError, match=r"about 3 hours.*VELUFORGE_FIAT_TIME_LIMIT"):
-        fiat_program(NAMED_PRIMES["p1792"])
+    with pytest.raises(ToolError, match=r"about 88 minutes.*VELUFORGE_FIAT_TIME_LIMIT"):
+        obtained(NAMED_PRIMES["p1792"])
     assert machine.calls() == []
 
 
 def test_output_for_another_prime_is_not_cached(machine):
     machine.install()
-    with pytest.raises(CheckError, match="wrong results"):
-        fiat_program(2**127 - 1)
+    with pytest.raises(CheckError, match="for another prime, or is wrong"):
+        obtained(2**127 - 1)
     assert machine.entries() == []
 
 
@@ -180,12 +186,12 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_cache_entry_is_replaced(machine, damage):
     machine.install()
-    program, messages = fiat_program(P), []
+    text = obtained(P)
     [entry] = machine.entries()
     whole = entry.read_bytes()
     entry.write_bytes(DAMAGE[damage](whole))
-    assert fiat_program(P, messages.append) == program
-    assert "damaged" in messages[0]
+    with pytest.warns(UserWarning, match="damaged"):
+        assert obtained(P) == text
     assert entry.read_bytes() == whole
 
 
@@ -193,18 +199,20 @@ def test_an_unusable_cache_does_not_lose_the_run(machine):
     machine.install()
     machine.cache.touch()
     messages = []
-    assert "mul" in fiat_program(P, messages.append)
+    assert "mul" in obtained(P, messages.append)
     assert "cannot keep" in messages[-1]
 
 
-def test_a_damaged_recording_asks_for_a_reinstall(machine, tmp_path):
+def test_a_lost_recording_is_named(machine, tmp_path):
     (tmp_path / "primes.json").write_text(json.dumps({"lost.json.xz": hex(P)}))
-    with pytest.raises(CheckError, match="reinstall"):
-        fiat_program(P)
+    with pytest.raises(InputError, match=r"cannot read .*lost\.json\.xz"):
+        obtained(P)
 
 
 @pytest.mark.skipif(not HAS_REAL_TOOL, reason="Fiat-Crypto's synthesiser is not installed")
 @pytest.mark.parametrize("p", [2**127 - 1, 2**128 - 159, 2**130 - 5], ids=hex)
 def test_the_real_tool(tmp_path, monkeypatch, p):
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path / "cache"))
-    check_contract(Compiled(tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p), offered=())))
+    check_contract(
+        Compiled(tmp_path, p, routine_sources(p, fiat_routines(PREFIX, p, obtained(p)), offered=()))
+    )

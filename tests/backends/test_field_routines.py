@@ -1,9 +1,11 @@
 """The table of field routines: optional ones and their fallbacks, and the headings of the assembly."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from support.fiat import recorded_text
 from support.linking import failures, link, needs_cpu
 from support.routines import PREFIX, Compiled, check_contract, routine_sources, seeded_prime
 from veluforge.backends.aarch64 import listing as aarch64
@@ -31,6 +33,7 @@ def methods(assembly):
 @pytest.mark.parametrize("name", [name for name in BACKENDS if not backend_named(name).members])
 def test_a_back_end_defines_the_routines_that_it_offers(name):
     backend, plan = backend_named(name), make_plan(derive(read_spec("toy-csidh-128")), name)
+    plan = replace(plan, fiat_json=recorded_text("toy-csidh-128"))
     text = "".join(backend.field_code(plan, print).files.values())
     defined = re.findall(r"^(?:void |    FUNCTION\()toy_csidh_128_kernel_(\w+)", text, re.MULTILINE)
     assert sorted(defined) == sorted(routine.name for routine in supplied_routines(backend.optional_routines))

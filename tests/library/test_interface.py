@@ -1,7 +1,7 @@
 """What docs/interface.md promises to keep. The interface may grow, but no recorded line may go or change."""
 
 import re
-import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -27,5 +27,5 @@ def test_the_manual_names_every_recorded_method_command_and_option():
 
 
 def test_version():
-    release = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    release = version("veluforge")
     assert programs.veluforge("--version").stdout == f"veluforge {release}\n"

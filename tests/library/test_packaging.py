@@ -13,14 +13,17 @@ from support.libraries import slow
 
 ROOT = Path(__file__).parents[2]
 CHECK = """
-import sys
+import subprocess, sys
 sys.path.insert(0, {tests!r})
 import veluforge
 from support.libraries import vectors
 
 assert veluforge.__file__.startswith({site!r})
 for name in {names!r}:
-    lib = veluforge.load(name, "fiat")
+    if {by_make!r}:
+        subprocess.run([{site!r} + "/bin/veluforge", "build", name], check=True, stdout=sys.stderr)
+        subprocess.run(["make", "-sj2", "-C", "out/" + name, "BACKEND=fiat"], check=True, stdout=sys.stderr)
+    lib = veluforge.load("out/" + name) if {by_make!r} else veluforge.load(name, "fiat")
     assert lib.backend == "fiat"
     for case in vectors("isogeny", name)["cases"]:
         assert lib.isogeny(case["A"], case["xP"], case["l"], case["xQ"]) == (case["A_out"], case["xQ_out"])
@@ -40,6 +43,7 @@ RECORDED = [
     "bsidh-256",
     "sqisign-r1-level1",
     "sqisign-r1-level5",
+    "p1792",
 ]
 
 
@@ -55,16 +59,22 @@ def git_url(_):
 
 
 @pytest.mark.parametrize(
-    ("source", "names"), [(wheel, ["toy-csidh-128"]), slow(wheel, RECORDED), slow(git_url, ["toy-csidh-128"])]
+    ("source", "names", "by_make"),
+    [
+        (wheel, ["toy-csidh-128"], False),
+        slow(wheel, RECORDED, False),
+        slow(wheel, ["csidh-512", "csidh-1024", "csurf-512", "bsidh-256", "p1792"], True),
+        slow(git_url, ["toy-csidh-128"], False),
+    ],
 )
-def test_fiat_vectors_as_installed(tmp_path, source, names):
+def test_fiat_vectors_as_installed(tmp_path, source, names, by_make):
     site = tmp_path / "site"
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--target", site]
     programs.run([sys.executable, "-m", "pip", "install", *options, source(tmp_path / "dist")])
     # Without `site` the editable install is out of sight, and only its dependencies are found.
     path = f"{site}:{sysconfig.get_path('purelib')}"
     environment = {"PYTHONPATH": path, "VELUFORGE_CACHE": str(tmp_path / "cache")}
-    script = CHECK.format(tests=str(ROOT / "tests"), site=str(site), names=names)
+    script = CHECK.format(tests=str(ROOT / "tests"), site=str(site), names=names, by_make=by_make)
     assert programs.run([sys.executable, "-S", "-c", script], tmp_path, environment).stdout == "checked\n"
     assert "p1792" in programs.run([site / "bin/veluforge", "list"], tmp_path, environment).stdout
 

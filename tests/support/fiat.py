@@ -4,10 +4,19 @@ import json
 import lzma
 import re
 
+from support.routines import NAMED_PRIMES
 from veluforge.resources import PACKAGE
+from veluforge.spec import read_spec
 
-RECORDINGS = PACKAGE / "backends" / "fiat" / "recordings"
+RECORDINGS = PACKAGE / "fiat" / "recordings"
 RECORDED = sorted(path.name.removesuffix(".json.xz") for path in RECORDINGS.glob("*.json.xz"))
+_PRIMES = NAMED_PRIMES | {
+    "toy-dctidh-130": read_spec("toy-dctidh-130").p,
+    "sqisign-r3-level1": 3 * 2**324 - 1,
+    "sqisign-r3-level3": 27 * 2**500 - 1,
+    "sqisign-r3-level5": 17 * 2**664 - 1,
+}
+RECORDED_PRIMES = {name: _PRIMES[name] for name in RECORDED}
 
 
 def recorded_text(name):

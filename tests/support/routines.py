@@ -13,7 +13,7 @@ import pytest
 
 from veluforge.chains.divsteps import divsteps_constants
 from veluforge.emit.jinja import render
-from veluforge.emit.routines import FIELD_ROUTINES, supplied_routines
+from veluforge.emit.routines import FIELD_ROUTINES, routines_header
 from veluforge.resources import RUNTIME
 
 PREFIX = "test"
@@ -79,9 +79,7 @@ def routine_sources(p, source, offered=("addsub",)):
         arguments = ", ".join(f"x{i}" for i in range(arity))
         parameters = ", ".join(f"uint64_t *x{i}" for i in range(arity))
         shim.append(f"void call_{name}({parameters}) {{ kernel_{name}({arguments}); }}")
-    header = render(
-        "core/kernels.h.j2", prefix=PREFIX, limbs=limb_count(p), field_routines=supplied_routines(offered)
-    )
+    header = routines_header(PREFIX, limb_count(p), offered)
     return {"kernels.h": header, "kernels.c": source, "shim.c": "\n".join(shim) + "\n"}
 
 

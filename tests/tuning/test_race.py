@@ -27,7 +27,7 @@ class NoisyTimer:
 
 
 def winners(costs, budget, **options):
-    return [race(costs, NoisyTimer(seed), budget, **options) for seed in range(TRIALS)]
+    return [race(costs, NoisyTimer(seed), budget, **options).winner for seed in range(TRIALS)]
 
 
 @pytest.mark.parametrize("position", [1, 7, 19])
@@ -42,8 +42,16 @@ def test_the_mean_loss_against_the_true_best_is_small():
     for seed in range(TRIALS):
         rng = random.Random(-seed)
         costs = [rng.uniform(100, 130) for _ in range(24)]
-        losses.append(race(costs, NoisyTimer(seed), 300) / min(costs) - 1)
+        losses.append(race(costs, NoisyTimer(seed), 300).winner / min(costs) - 1)
     assert sum(losses) / TRIALS < 0.01
+
+
+@pytest.mark.parametrize(
+    ("costs", "winner", "runner_up"), [([100, 130, 110], 100, 110), ([110, 130, 100], 100, 110)]
+)
+def test_a_result_has_the_runner_up_and_its_margin(costs, winner, runner_up):
+    result = race(costs, lambda cost: cost, 60)
+    assert (result.winner, result.runner_up, result.margin) == (winner, runner_up, pytest.approx(0.1))
 
 
 def test_the_favourite_stays_among_equals():
@@ -67,7 +75,7 @@ def test_a_gain_below_the_margin_does_not_count():
 
 def test_a_machine_that_keeps_speeding_up_favours_nobody():
     paces = (0.99**n for n in range(10**4))
-    assert race([100, 100.1, 100.2, 100.3], lambda cost: cost * next(paces), 300) == 100
+    assert race([100, 100.1, 100.2, 100.3], lambda cost: cost * next(paces), 300).winner == 100
 
 
 @pytest.mark.parametrize(("count", "budget"), [(1, 16), (2, 16), (10, 40), (24, 300)])

@@ -16,7 +16,14 @@ REQUIRED = '{"format": 1, "p": "0x1a3", "cpu": "a", "compiler": "b", "backend": 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "its format is '2'; this release reads format 1"),
+        ({"format": 3}, "its format is '3'; this release reads formats 1 to 2"),
+        ({"batches": {"7": {}}}, "least and greatest degree"),
+        ({"batches": {"13-43": {"steps": {"i": 2, "j": 2}}}}, "do not fit degree 13"),
+        ({"batches": {"13-43": {"push_products": 2**32}}}, "push_products is"),
+        ({"batches_in_lanes": {"593-593": {"steps": {"i": 2, "j": 65}}}}, "#J up to 64"),
+        ({"batches_in_lanes": {"593-593": {"steps": {"i": 9, "j": 9, "method": "tree"}}}}, "needs a table"),
+        ({"contests": {"inversion": {"runner_up": "power", "margin": float("nan")}}}, "a margin is"),
+        ({"contests": {"inversion": {"runner_up": [], "margin": 0}}}, "a runner-up is"),
         ({"format": "1"}, "its format must be a number"),
         ({"format": True}, "its format must be a number"),
         ({"cpu": None}, "cpu must be a JSON string"),

@@ -232,7 +232,7 @@ def test_close_slow_degrees_inherit_a_shape_that_the_model_underrates(monkeypatc
 
     tuner, found = DegreeTuner(SimulatedRig(), judges.ByTime(threaded=True), model, model, 1), {}
     for degree in degrees:
-        found = tuner.best(degree, found)
+        found = {threads: race.winner for threads, race in tuner.best(degree, found).items()}
         assert found[1].method == method
     assert calls[3137] < calls[3119] / 2
 

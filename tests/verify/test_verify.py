@@ -69,7 +69,8 @@ def folder(compiled, tmp_path):
 def test_build_leaves_its_proofs_beside_the_library(compiled):
     report = json.loads((compiled / "verification.json").read_text())
     proved = [row["subject"] for row in report["findings"] if row["status"] == "proved"]
-    assert sorted(proved) == sorted(f"kernel_{name}" for name in ROUTINES)
+    fiat = [f"fiat_{name}" for name in ("mul", "square", "add", "sub")]
+    assert sorted(proved) == sorted([*fiat, *(f"kernel_{name}" for name in ROUTINES)])
 
 
 def test_build_discards_assembly_that_fails_its_proof(tmp_path, monkeypatch):
@@ -97,12 +98,11 @@ def test_command_on_a_spec_calls_portable_code_tested_only():
     assert re.search(r"^constant time", done.stdout, re.MULTILINE)
 
 
-def test_fiat_kernels_say_what_their_proof_covers():
+def test_fiat_json_is_proved_and_its_c_is_tested():
     findings = {found.subject: found for found in verify_folder(library(NAME, "fiat").directory)}
     assert not with_status(findings.values(), "failed")
     assert findings["kernel_mul"].status == "tested"
-    assert "covers its internal program, not its JSON" in findings["kernel_mul"].detail
-    assert "Fiat" not in findings["kernel_acc_add"].detail
+    assert findings["fiat_mul"].status == "proved" and "JSON" in findings["fiat_mul"].detail
 
 
 def test_edits_that_keep_the_library_right_pass(folder, capsys):

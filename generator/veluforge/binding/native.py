@@ -22,6 +22,17 @@ Buffer = ctypes.Array[ctypes.c_uint64]
 # About a fifth of a second, in products of two limbs.
 _LONG_CALL = 5 * 10**8
 
+# For each path, the inodes that this process has loaded from it.
+_LOADED: dict[Path, list[int]] = {}
+
+
+def _name_for_loader(path: Path) -> str:
+    """The loader answers a name that it has seen with the old code, so each new file gets a new spelling."""
+    inodes, inode = _LOADED.setdefault(path, []), path.stat().st_ino
+    if inode not in inodes:
+        inodes.append(inode)
+    return f"{path.parent}/{'./' * inodes.index(inode)}{path.name}"
+
 
 class Native:
     """`native.NAME` is the described function, table or struct PREFIX_NAME. Any other name is an error."""
@@ -41,7 +52,7 @@ class Native:
             if isinstance(entry, Function | Table | Struct)
         }
         try:
-            self.dll = ctypes.CDLL(str(directory.absolute() / manifest.shared_library))
+            self.dll = ctypes.CDLL(_name_for_loader(directory.absolute() / manifest.shared_library))
         except OSError as error:
             raise ToolError(f"cannot load the library: {error}") from None
 
@@ -59,7 +70,13 @@ class Native:
         return value
 
     def _exported(self, entry: Function | Table) -> Any:
-        symbol = self.dll[f"{self.manifest.prefix}_{entry.name}"]
+        try:
+            symbol = self.dll[f"{self.manifest.prefix}_{entry.name}"]
+        except AttributeError:
+            raise ToolError(
+                f"the library in {self.directory}, from Veluforge {self.manifest.generator}, "
+                f"has no {entry.name}; build it again"
+            ) from None
         if isinstance(entry, Table):
             return ctypes_type(entry.type).from_address(ctypes.cast(symbol, ctypes.c_void_p).value)
         symbol.argtypes, symbol.restype = argument_types(entry.type), ctypes_type(entry.type.result)

@@ -13,13 +13,16 @@ import typer
 from veluforge.cli.console import say
 from veluforge.cli.streams import guarded_streams
 from veluforge.errors import VeluforgeError
+from veluforge.release import RELEASE
 from veluforge.signals import unwinding_on_signals
 
 # Each has a tuple COMMANDS, and imports what is slow only when one of them runs.
 _MODULES = (
     "specs",
     "build",
+    "explain",
     "verify",
+    "fiat",
     "tune",
     "bench",
     "optimise",
@@ -33,9 +36,7 @@ _MODULES = (
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"veluforge {version('veluforge')}")
+        print(f"veluforge {RELEASE}")
         raise typer.Exit
 
 

@@ -1,6 +1,5 @@
 """The command that times a library."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from veluforge.cli.console import (
     SpecArgument,
     TuningOption,
     UntunedOption,
+    print_json,
     print_table,
     say,
     spec_from,
@@ -45,7 +45,7 @@ def bench_command(
     request = make_request(spec_from(spec), backend, keyspace, tuning or not untuned)
     report = run_benchmark(request, *lists, seconds, lambda stage: say(f"{request.spec.name}: {stage}"))
     if as_json:
-        print(json.dumps(report))
+        print_json(report)
         return
     print(introduction(report))
     for table in tables(report):

@@ -1,12 +1,15 @@
 """The command that writes libraries, and tells whether they are up to date."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from veluforge.cli.console import KeyspaceOption, TuningOption, UntunedOption, say, spec_from
+from veluforge.cli.fiat import note_fiat
 from veluforge.cli.specs import note_caution
+from veluforge.cli.tune import tune_and_report
 from veluforge.errors import CheckError, InputError, VeluforgeError
 from veluforge.library.report import why_skipped
 from veluforge.library.request import Request
@@ -40,13 +43,19 @@ def build_command(
     ] = None,
     every: Annotated[bool, typer.Option("--all", help=_ALL_HELP)] = False,
     check: Annotated[bool, typer.Option("--check", help=_CHECK_HELP)] = False,
+    tune: Annotated[
+        bool, typer.Option("--tune", help="Tune for this machine first, as `tune` does.")
+    ] = False,
 ) -> None:
     """Generate, compile and check the C library of a spec."""
     from veluforge.library.regeneration import Options, gather_specs, rebuild_request
 
     if backend == "auto" and (every or check):  # these never choose anew
         backend = None
-    options, sources = Options(backend, keyspace, tuning or not untuned, target), specs or []
+    clashes = {"--tuning": tuning, "--untuned": untuned, "--target": target, "--all": every, "--check": check}
+    if tune and (clash := next(filter(clashes.get, clashes), None)):
+        raise InputError(f"--tune makes a record for one spec on this machine; leave out it or {clash}")
+    options, sources = Options(backend, keyspace, tuning or not (untuned or tune), target), specs or []
     if every:
         if tuning:
             raise InputError("a tuning record is for one prime; leave out --tuning or --all")
@@ -59,7 +68,11 @@ def build_command(
         if check:
             _check(spec, directory, options)
         else:
-            _build(rebuild_request(spec, directory, options), directory)
+            request = rebuild_request(spec, directory, options)
+            if tune:
+                outcome = tune_and_report(request)
+                request = replace(request, record=outcome.record.to_json().encode(), record_path=outcome.path)
+            _build(request, directory)
     elif check and output:
         _check(None, output, options)
     else:
@@ -106,8 +119,12 @@ def _build(request: Request, directory: Path) -> None:
 
     manifest = build(request, directory, lambda stage: say(f"{request.spec.name}: {stage}"))
     note_caution(manifest.family)
+    note_fiat(request, manifest, directory)
     tuned = f"tuned by {request.record_path}" if request.record else "untuned"
-    proof = "its assembly is proved and " if manifest.has_assembly else ""
+    proved = ["its assembly"] * manifest.has_assembly + ["Fiat-Crypto's JSON"] * bool(manifest.fiat_json)
+    proof = (
+        f"{' and '.join(proved)} {'are proved,' if len(proved) > 1 else 'is proved'} and " if proved else ""
+    )
     machine = f" for {manifest.target}" if manifest.target else ""
     self_test = f"was {why}" if (why := why_skipped(directory, "self-test")) else "passed"
     print(

@@ -1,6 +1,5 @@
 """The commands that compare specs, and plot the tuner's choices."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +11,7 @@ from veluforge.cli.console import (
     SpecArgument,
     TuningOption,
     UntunedOption,
+    print_json,
     print_table,
     say,
     spec_from,
@@ -72,7 +72,7 @@ def compare_command(
     files += [Output(plot, plots.comparison_plot(report, file_format))] if plot else []
     with writing(files, force):
         if as_json:
-            print(json.dumps(report))
+            print_json(report)
         else:
             _print_report(report, times)
     for file in files:

@@ -1,13 +1,15 @@
 """The commands' common arguments, and talking to the user. Only results go to standard output."""
 
+import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from veluforge.registry.backends import listed_backends
+from veluforge.release import RELEASE
 from veluforge.spec import Spec, read_spec
 
 SpecArgument = Annotated[
@@ -21,9 +23,9 @@ KeyspaceOption = Annotated[
     str | None, typer.Option(help="One of the spec's key spaces; by default the first.")
 ]
 TuningOption = Annotated[
-    Path | None, typer.Option(help="A tuning record; by default the one that `tune` kept.")
+    Path | None, typer.Option(help="A tuning record; by default the spec's, or the one that `tune` kept.")
 ]
-UntunedOption = Annotated[bool, typer.Option("--untuned", help="Ignore the record that `tune` kept.")]
+UntunedOption = Annotated[bool, typer.Option("--untuned", help="Use no tuning record.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -37,6 +39,10 @@ def spec_from(argument: str) -> Spec:
     for note in spec.notes:
         say(f"note: {note}")
     return spec
+
+
+def print_json(document: Mapping[str, object], indent: int | None = None) -> None:
+    print(json.dumps({"generator": RELEASE, **document}, indent=indent))
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

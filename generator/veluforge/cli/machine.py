@@ -75,7 +75,7 @@ def _cpu() -> Iterator[_Row]:
 
 
 def _fiat() -> _Row:
-    from veluforge.backends.fiat.synthesiser import find_synthesiser
+    from veluforge.fiat.synthesiser import find_synthesiser
 
     try:
         path = find_synthesiser()
@@ -83,7 +83,7 @@ def _fiat() -> _Row:
         return "Fiat-Crypto", str(error).partition("\n")[0], "correct VELUFORGE_FIAT"
     if path:
         return "Fiat-Crypto", path, ""
-    return "Fiat-Crypto", "missing, so `fiat` has the recorded primes only", "opam install coq-fiat-crypto"
+    return "Fiat-Crypto", "missing, so only recorded primes get its code", "opam install coq-fiat-crypto"
 
 
 def _cache() -> _Row:

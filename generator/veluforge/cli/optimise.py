@@ -1,12 +1,19 @@
 """The command that finds a key space."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from veluforge.cli.console import BackendOption, JsonOption, SpecArgument, print_table, say, spec_from
+from veluforge.cli.console import (
+    BackendOption,
+    JsonOption,
+    SpecArgument,
+    print_json,
+    print_table,
+    say,
+    spec_from,
+)
 from veluforge.library.request import Request
 from veluforge.outputs import Output, check_outputs, writing
 from veluforge.registry.backends import choose_backend
@@ -82,9 +89,9 @@ def optimise_command(
         mean, error = counted_cost(Request(result, backend), time, _COUNTED_RUNS)
         predicted = optimiser.expected_cost(parameters, space, time, "mults", backend)
         report["counted"] = {"mean": mean, "standard_error": error, "predicted": predicted}
-    with writing([Output(path, result.to_toml().encode())], force):
+    with writing([Output(path, result.to_file(path.parent).encode())], force):
         if as_json:
-            print(json.dumps(report))
+            print_json(report)
         else:
             _print_report(report)
 

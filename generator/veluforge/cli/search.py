@@ -1,12 +1,11 @@
 """The command that finds primes."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from veluforge.cli.console import BackendOption, JsonOption, print_table, say
+from veluforge.cli.console import BackendOption, JsonOption, print_json, print_table, say
 from veluforge.cli.optimise import UNITS, ForceOption, MetricOption, RuleOption, TimeOption
 from veluforge.errors import InputError
 from veluforge.outputs import Output, check_outputs, writing
@@ -79,7 +78,7 @@ def search_command(
     rows, files = [], []
     for cost, spec in found:
         parameters, path = derive(spec), folder / f"{spec.name}.toml"
-        files.append(Output(path, spec.to_toml().encode()))
+        files.append(Output(path, spec.to_file(path.parent).encode()))
         rows.append(
             {
                 "path": str(path),
@@ -93,7 +92,7 @@ def search_command(
         )
     with writing(files, force):
         if as_json:
-            print(json.dumps({"time": time, "metric": metric, "primes": rows}))
+            print_json({"time": time, "metric": metric, "primes": rows})
         else:
             _print_rows(rows, time, metric)
 

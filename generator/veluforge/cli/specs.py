@@ -1,11 +1,10 @@
 """The commands that look at specs."""
 
-import json
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from veluforge.cli.console import JsonOption, SpecArgument, print_table, say, spec_from
+from veluforge.cli.console import JsonOption, SpecArgument, print_json, print_table, say, spec_from
 from veluforge.registry.families import FAMILIES, family_named
 from veluforge.spec import builtin_names, read_spec
 
@@ -31,17 +30,18 @@ def list_command() -> None:
 
 def inspect_command(spec: SpecArgument, as_json: JsonOption = False) -> None:
     """Explain a spec's prime, and what can be generated for it here."""
-    from veluforge.library.availability import describe_backends
+    from veluforge.library.availability import describe_backends, faults_of_named_files
     from veluforge.parameters import derive, describe
 
     parameters = derive(spec_from(spec))
     note_caution(parameters.family)
     warnings = family_named(parameters.family).warnings(parameters, parameters.key_spaces)
+    warnings += faults_of_named_files(parameters.spec)
     for warning in warnings:
         say(f"warning: {warning}")
-    facts = describe(parameters) | describe_backends(parameters.p) | {"warnings": warnings}
+    facts = describe(parameters) | describe_backends(parameters.spec) | {"warnings": warnings}
     if as_json:
-        print(json.dumps(facts, indent=2))
+        print_json(facts, indent=2)
         return
     for label, value in _lines(parameters, facts):
         if value is not None:

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from veluforge.cli.console import BackendOption, SpecArgument, say, spec_from
+from veluforge.cli.console import BackendOption, KeyspaceOption, SpecArgument, say, spec_from
 from veluforge.cli.crs import print_bounds
-from veluforge.library.request import make_request
+from veluforge.library.request import Request, make_request
+
+if TYPE_CHECKING:
+    from veluforge.tuning.tuner import Outcome
 
 
 def tune_command(
@@ -18,15 +22,29 @@ def tune_command(
     metric: Annotated[str, typer.Option(help="What to minimise: cycles or mults.")] = "cycles",
     backend: BackendOption = "auto",
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="The record's file [where builds look for it].")
+        Path | None,
+        typer.Option("-o", "--output", help="The record's file [the spec's, or where builds look]."),
     ] = None,
+    keyspace: KeyspaceOption = None,
 ) -> None:
     """Find the fastest way to compute each isogeny on this machine, for later builds to use."""
+    request = make_request(spec_from(spec), backend, keyspace, tuning=False)
+    outcome = tune_and_report(request, threads, metric, output)
+    use = "Pass it to `build --tuning`." if output else "`build` and `load` use it from now on."
+    print(f"The record is {outcome.path}. {use}")
+    if outcome.record.step_ticks:
+        print_bounds(make_request(request.spec, request.backend, tuning=outcome.path), None)
+
+
+def tune_and_report(
+    request: Request, threads: int = 1, metric: str = "cycles", output: Path | None = None
+) -> "Outcome":
+    from veluforge.tuning.gain import gains
     from veluforge.tuning.tuner import tune
 
-    request = make_request(spec_from(spec), backend, tuning=False)
+    name = request.spec.name
     try:
-        with _progress_bar(request.spec.name) as progress:
+        with _progress_bar(name) as progress:
             outcome = tune(request, threads, metric, output, progress)
     except KeyboardInterrupt:
         say("Interrupted. The same command carries on from here.")
@@ -37,14 +55,21 @@ def tune_command(
         say(f"note: too large to measure, and left to the model: {' '.join(map(str, outcome.skipped))}")
     chosen = outcome.steps.values()
     threaded = f", {sum(steps.threads > 1 for steps in chosen)} on {threads} threads" if threads > 1 else ""
+    batches = f"; {len(outcome.record.batches)} batches" if outcome.record.batches else ""
     print(
-        f"Tuned {request.spec.name} ({request.backend} back end) by {metric}: {len(chosen)} degrees, "
-        f"{sum(steps.j > 0 for steps in chosen)} by square-root Velu{threaded}."
+        f"Tuned {name} ({request.backend} back end) by {metric}: {len(chosen)} degrees, "
+        f"{sum(steps.j > 0 for steps in chosen)} by square-root Velu{threaded}{batches}.",
+        flush=True,
     )
-    use = "Pass it to `build --tuning`." if output else "`build` and `load` use it from now on."
-    print(f"The record is {outcome.path}. {use}")
-    if outcome.record.step_ticks:
-        print_bounds(make_request(request.spec, backend, tuning=outcome.path), None)
+    say(f"{name}: building the tuned library, to time it against the untuned one")
+    tuned = replace(request, record=outcome.record.to_json().encode(), record_path=outcome.path)
+    for work, ratio in gains(tuned, list(outcome.steps), threads):
+        spread = "quartiles {:.2f} to {:.2f}".format(*ratio.quartiles)
+        print(
+            f"Gain on {work}: {ratio.median:.2f} times as fast as untuned ({spread}).",
+            flush=True,
+        )
+    return outcome
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import json
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from veluforge.errors import InputError
 from veluforge.outputs import Output, check_outputs, write_outputs
 from veluforge.parameters import derive
 from veluforge.registry.families import families, family_named
+from veluforge.release import RELEASE
 from veluforge.spec import Spec
 from veluforge.spec.document import parse_toml, spec_from_table
 from veluforge.spec.model import automatic_name
@@ -120,7 +120,7 @@ class Checkpoint:
         self._path = path
         self._heading = {
             "format": _CHECKPOINT_FORMAT,
-            "release": version("veluforge"),
+            "release": RELEASE,
             "search": asdict(settings),
         }
         self.results: dict[Task, Candidate | None] = {}

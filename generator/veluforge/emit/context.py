@@ -12,10 +12,8 @@ from veluforge.chains.divsteps import divsteps_constants
 from veluforge.chains.powers import Powers, make_powers
 from veluforge.chains.torsion import Torsion, make_torsion
 from veluforge.emit.jinja import render
-from veluforge.emit.routines import supplied_routines
 from veluforge.plan.costs import transform_prime_count
 from veluforge.plan.planner import Plan
-from veluforge.registry.backends import backend_named
 from veluforge.registry.families import family_named
 
 
@@ -40,6 +38,7 @@ def make_context(plan: Plan, more: Mapping[str, object]) -> Context:
     values = {
         **more,
         "plan": plan,
+        "backend": plan.backend,
         "parameters": parameters,
         "family": family_named(parameters.family),
         "prefix": prefix,
@@ -48,7 +47,6 @@ def make_context(plan: Plan, more: Mapping[str, object]) -> Context:
         # The curve functions over F_p have the plain names.
         "curve_prefix": {"fp": prefix, "fp2": f"{prefix}_fp2"},
         "status": status,
-        "field_routines": supplied_routines(backend_named(plan.backend).optional_routines),
         "montgomery": lambda value: value * radix % p,
         "radix": radix,
         "montgomery_factor": pow(-p, -1, 2**64),

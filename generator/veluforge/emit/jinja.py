@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import jinja2
 
+from veluforge.release import RELEASE
 from veluforge.resources import TEMPLATES
 
 
@@ -44,4 +45,5 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(limbs=limb_list, words=word_list, bytes=byte_list, initialiser=initialiser)
+    environment.globals["release"] = RELEASE
     return environment

@@ -1,11 +1,11 @@
 """The README of a library's folder."""
 
 from collections.abc import Collection, Sequence
-from importlib.metadata import version
 from pathlib import PurePosixPath
 
 from veluforge.emit.jinja import render
 from veluforge.emit.runtime_files import LAYERS
+from veluforge.fiat.store import JSON_NAME
 from veluforge.parameters import Parameters
 
 
@@ -22,7 +22,7 @@ def readme(
         "core/README.md.j2",
         parameters=parameters,
         backend=backend,
-        release=version("veluforge"),
+        fiat_json=next((path for path in paths if path.endswith(JSON_NAME)), None),
         units=units,
         members=members,
         routines=[path for path in sorted(paths) if path.startswith("src/") and "kernels." in path],

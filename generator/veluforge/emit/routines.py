@@ -7,6 +7,8 @@ A routine that is optional has a fallback in runtime/field/fallbacks.h.
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from veluforge.emit.jinja import render
+
 # An accumulator holds a signed sum of up to 2^ACCUMULATOR_BITS products.
 ACCUMULATOR_BITS = 30
 
@@ -70,6 +72,15 @@ FIELD_ROUTINES = (
         f"|t| <= 2^{ACCUMULATOR_BITS} * p^2, and then r < p. t is left as it is.",
     ),
 )
+
+
+def routines_header(
+    prefix: str, limbs: int, offered: Collection[str] = (), declarations: str = "", fiat_beside: bool = False
+) -> str:
+    """kernels.h, with a back end's optional routines and further declarations."""
+    routines = supplied_routines(offered)
+    values = {"declarations": declarations, "fiat_beside": fiat_beside, "field_routines": routines}
+    return render("core/kernels.h.j2", prefix=prefix, limbs=limbs, **values)
 
 
 def supplied_routines(offered: Collection[str]) -> tuple[FieldRoutine, ...]:

@@ -38,8 +38,11 @@ def runtime_unit(name: str) -> dict[str, str]:
     return {f"runtime/{name}": (RUNTIME / name).read_text("utf-8")}
 
 
-def included_runtime(texts: Mapping[str, str], units: Iterable[str]) -> dict[str, str]:
-    """The files of runtime/ that the units include, by path. `texts` has the library's other files."""
+def included_runtime(texts: Mapping[str, str], units: Iterable[str], *defined: str) -> dict[str, str]:
+    """The files of runtime/ that the units include, by path. `texts` has the library's other files.
+
+    The macros of the compiler's command line are `defined`.
+    """
     found: dict[str, str] = {}
 
     def locate(name: str, includer: str) -> str:
@@ -76,14 +79,14 @@ def included_runtime(texts: Mapping[str, str], units: Iterable[str]) -> dict[str
                 follow(locate(target.strip('"'), path), macros)
 
     for unit in units:
-        follow(unit, {})
+        follow(unit, dict.fromkeys(defined, "1"))
     return found
 
 
 def _holds(directive: str, condition: str, macros: Mapping[str, str]) -> bool | None:
     """None unless it only asks for flags, and then both branches count.
 
-    Macros of the compiler and its command line count as undefined, so no file's inclusion may depend on one.
+    Other macros of the compiler and its command line count as undefined, so no inclusion may depend on one.
     """
     if directive != "if":
         return (condition in macros) == (directive == "ifdef")

@@ -7,12 +7,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from veluforge.errors import CheckError, InputError
+from veluforge.fiat.store import read_json
 from veluforge.library import toolchain
 from veluforge.library.freshness import RECORD_NAME
 from veluforge.library.generation import generate
 from veluforge.library.install import check_destination, install, sparing_readme
 from veluforge.library.manifest import FILE_NAME, Manifest
-from veluforge.library.proof import prove_assembly
+from veluforge.library.proof import prove_assembly, prove_fiat
 from veluforge.library.report import REPORT_NAME, report_text
 from veluforge.library.request import FLAVOURS, Request
 from veluforge.library.staging import staging
@@ -54,9 +55,12 @@ def _compile_and_check(
     variables = {"CPPFLAGS": FLAVOURS[request.flavour], **tools.make_variables}
     progress("compiling")
     toolchain.make(staged, "all", "obj/selftest", variables=variables)
-    proofs = (
-        prove_assembly(staged, manifest, request.spec.p, progress) if request.flavour == "release" else []
-    )
+    proofs = []
+    if request.flavour == "release":
+        proofs = prove_assembly(staged, manifest, request.spec.p, progress)
+        if manifest.fiat_json:
+            progress("proving Fiat-Crypto's JSON")
+            proofs += prove_fiat(read_json(staged / manifest.fiat_json), request.spec.p)
     if failures := [f"{routine}: {why}" for routine, status, why in proofs if status == "failed"]:
         raise CheckError("\n".join(["the new library failed its proof and was discarded:", *failures]))
     if tools.runner is None:

@@ -7,9 +7,13 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from veluforge.fiat.store import at_hand
 from veluforge.library.request import Request
+from veluforge.registry.backends import backend_named
 from veluforge.resources import PACKAGE, RUNTIME, TEMPLATES, cache_directory, writing_to_cache
 
 _SEAL = "seal"
@@ -23,6 +27,7 @@ _GENERATING_PACKAGES = (
     "parameters",
     "plan",
     "chains",
+    "fiat",
     "emit",
     "backends",
     "families",
@@ -32,6 +37,12 @@ _GENERATING_PACKAGES = (
 
 def cached_library(request: Request, progress: Callable[[str], None] = lambda _: None) -> Path:
     """The folder of this library, built first if it is missing or damaged."""
+    if not request.fiat_path and backend_named(request.backend).needs_fiat:
+        from veluforge.library.fiat_json import fiat_json
+
+        # The synthesiser's output is a part of the key, so it must come first.
+        fiat_json(request, progress)
+        request = replace(request, fiat_path=at_hand(request.spec.p))
     directory = cache_directory() / "libraries" / f"{request.spec.name}-{request.backend}-{_key(request)}"
     if is_whole(directory):
         return directory
@@ -71,6 +82,9 @@ def _key(request: Request) -> str:
     machine = request.target.triple if request.target else os.uname().machine
     identity = [request.spec.to_toml(), str(request.keyspace), request.flavour, machine, settings]
     digest = hashlib.sha256(json.dumps([_generator_digest(), *identity]).encode() + (request.record or b""))
+    if request.fiat_path:
+        with suppress(OSError):  # the build says what is wrong
+            digest.update(request.fiat_path.read_bytes())
     return digest.hexdigest()[:20]
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from veluforge.errors import InputError
+from veluforge.fiat.store import JSON_NAME
 from veluforge.library.generation import generate
 from veluforge.library.install import digest
 from veluforge.library.manifest import FILE_NAME, Manifest
-from veluforge.library.report import REPORT_NAME
+from veluforge.library.report import REPORT_NAME, verdict_on
 from veluforge.library.request import Request
 
 RECORD_NAME, SPEC_NAME = "tuning.json", "spec.toml"
@@ -24,7 +25,7 @@ def own_record(directory: Path, manifest: Manifest) -> Path | None:
 
 def edits(directory: Path, manifest: Manifest) -> list[str]:
     """How the sources differ from what the build wrote, in a line for each kind of difference."""
-    found = {name: _digest_of(directory / name) for name in manifest.sources}
+    found = {name: digest_of(directory / name) for name in manifest.sources}
     missing = [name for name in found if found[name] is None]
     edited = [name for name in found if found[name] not in (None, manifest.sources[name])]
     return [f"{kind}: {_some(names)}" for kind, names in (("edited", edited), ("missing", missing)) if names]
@@ -35,11 +36,14 @@ def staleness(request: Request, manifest: Manifest) -> list[str]:
     wanted = _as_stored(generate(request, warn=False)[1])
     if manifest in (wanted, wanted.without_readme()):
         return []
+    if manifest.generator != wanted.generator:
+        return [f"stale: it is from Veluforge {manifest.generator}, and this is {wanted.generator}"]
     old, new = manifest.sources, wanted.sources
     changed = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     causes = {
         "the spec": SPEC_NAME in changed,
         "the tuning record": any(Path(name).name == RECORD_NAME for name in changed),
+        "Fiat-Crypto's JSON": any(name.endswith(JSON_NAME) for name in changed),
         "the back end": wanted.backend != manifest.backend,
         "the target": wanted.target != manifest.target,
         "the choice of key space": SPEC_NAME not in changed and wanted.key_space != manifest.key_space,
@@ -57,12 +61,8 @@ def unchecked_products(directory: Path, manifest: Manifest) -> list[str]:
     needed = (name for name in manifest.products if not name.endswith(f"/{REPORT_NAME}"))
     if missing := [name for name in needed if not (directory / name).is_file()]:
         return [f"missing: {_some(missing)}"]
-    try:
-        report = json.loads((directory / REPORT_NAME).read_bytes())
-        if report["passed"] and report["sha256"] == _digest_of(directory / manifest.shared_library):
-            return []
-    except (OSError, ValueError, TypeError, KeyError):
-        pass
+    if verdict_on(directory, manifest):
+        return []
     return [f"{manifest.shared_library} is not the one that passed its checks"]
 
 
@@ -71,7 +71,7 @@ def _as_stored(manifest: Manifest) -> Manifest:
     return replace(manifest, key_space=json.loads(json.dumps(manifest.key_space)))
 
 
-def _digest_of(path: Path) -> str | None:
+def digest_of(path: Path) -> str | None:
     try:
         return digest(path.read_bytes()) if path.is_file() else None
     except OSError as error:

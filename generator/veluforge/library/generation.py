@@ -7,6 +7,7 @@ from veluforge.cpu import host_cpu
 from veluforge.emit.tree import render_tree
 from veluforge.errors import InputError
 from veluforge.library import toolchain
+from veluforge.library.fiat_json import fiat_json
 from veluforge.library.install import digest
 from veluforge.library.manifest import FILE_NAME, Manifest
 from veluforge.library.report import REPORT_NAME
@@ -15,6 +16,7 @@ from veluforge.parameters import derive
 from veluforge.plan.planner import Plan, make_plan, member_plan
 from veluforge.plan.record import Record, parse_record
 from veluforge.registry.backends import Progress, backend_named
+from veluforge.release import RELEASE
 
 
 def plan_request(request: Request, *, warn: bool = True) -> Plan:
@@ -32,6 +34,7 @@ def generate(
     if backend_named(request.backend).members:
         return _generate_joint(request, progress, warn)
     plan, target = plan_request(request, warn=warn), request.target
+    plan = replace(plan, fiat_json=fiat_json(request, progress))
     progress("generating sources")
     files = render_tree(plan, progress, target.usual_compiler if target else ())
     return files, _manifest(plan, files, target.triple if target else None)
@@ -45,6 +48,7 @@ def _generate_joint(request: Request, progress: Progress, warn: bool) -> tuple[d
         )
         for name in backend.members
     }
+    plans[backend.members[0]] = replace(plans[backend.members[0]], fiat_json=fiat_json(request, progress))
     progress("generating sources")
     files, members = backend.join(plans, progress)
     products = []
@@ -98,4 +102,6 @@ def _manifest(plan: Plan, files: dict[str, bytes], target: str | None) -> Manife
         sources={path: digest(content) for path, content in files.items()},
         products=[f"lib{parameters.prefix}.a", f"lib{parameters.prefix}.so", REPORT_NAME],
         target=target,
+        architecture=plan.architecture,
+        generator=RELEASE,
     )

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from veluforge.errors import InputError
+from veluforge.fiat.store import JSON_NAME
 from veluforge.keyspace.rules import rule_named
 
 FILE_NAME = "manifest.json"
 README_NAME = "README.md"
+# A folder of any release opens while this stays. Raise it if a struct that Python shares with C changes.
 FORMAT = 1
 
 
@@ -27,6 +29,13 @@ class Manifest:
     sources: dict[str, str]  # the SHA-256 of each generated file, by path
     products: list[str]  # the files that compiling and checking add
     target: str | None = None  # the triple of a cross-compiled library
+    architecture: str | None = None
+    generator: str = "0.1.0"  # the release that wrote the folder; that one did not say so
+
+    @property
+    def fiat_json(self) -> str | None:
+        """The path of Fiat-Crypto's output, if the folder has it."""
+        return next((path for path in self.sources if path.endswith(JSON_NAME)), None)
 
     @property
     def shared_library(self) -> str:

@@ -1,4 +1,4 @@
-"""Proving the assembly of a library's folder."""
+"""Proving the assembly of a library's folder, and its Fiat-Crypto JSON."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,15 @@ from veluforge.library.manifest import Manifest
 from veluforge.registry.backends import backend_named
 
 _Row = tuple[str, Literal["proved", "failed", "skipped"], str]
+
+
+def prove_fiat(json_text: str, p: int) -> list[_Row]:
+    from veluforge.prover.fiat import prove_json
+
+    return [
+        (f"fiat_{verdict.routine}", "proved" if verdict.proved else "failed", verdict.detail)
+        for verdict in prove_json(json_text, p)
+    ]
 
 
 def prove_assembly(

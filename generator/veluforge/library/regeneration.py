@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from veluforge.errors import InputError
+from veluforge.fiat.store import recording
 from veluforge.library import freshness
 from veluforge.library.freshness import SPEC_NAME, own_record
 from veluforge.library.manifest import FILE_NAME, Manifest, read_manifest
@@ -43,7 +44,7 @@ def gather_specs(sources: Sequence[str], read: Callable[[str], Spec] = read_spec
 
 
 def check(spec: Spec | None, directory: Path, options: Options) -> list[str]:
-    """Why the folder is not what `spec`, or else its own spec, gives. It ignores this machine's records."""
+    """Why the folder is not what `spec`, or else its own spec, gives. It ignores what this machine keeps."""
     try:
         manifest = read_manifest(directory)
     except InputError as error:
@@ -52,15 +53,19 @@ def check(spec: Spec | None, directory: Path, options: Options) -> list[str]:
         raise InputError(f"{directory} is a part of a dispatch library; check the folder above it")
     if edits := freshness.edits(directory, manifest):
         return edits
-    spec = spec or read_spec(directory / SPEC_NAME)
+    # The folder's own spec does not say where its JSON came from.
+    spec = spec or replace(
+        own := read_spec(directory / SPEC_NAME), fiat=_own_fiat_json(own, directory, manifest)
+    )
     options = _following(manifest, spec, options)
-    if options.tuning is True:
+    if options.tuning is True and not spec.tuning:
         options = replace(options, tuning=own_record(directory, manifest) or False)
     if (options.backend, options.target) != (manifest.backend, manifest.target):
-        return freshness.staleness(options.request(spec), manifest)
-    # This machine need not be able to run the library's back end.
-    request = replace(replace(options, backend="auto").request(spec), backend=manifest.backend)
-    return freshness.staleness(request, manifest)
+        request = options.request(spec)
+    else:  # This machine need not be able to run the library's back end.
+        request = replace(replace(options, backend="auto").request(spec), backend=manifest.backend)
+    fiat_path = spec.fiat or recording(spec.p) or _own_fiat_json(spec, directory, manifest)
+    return freshness.staleness(replace(request, fiat_path=fiat_path), manifest)
 
 
 def rebuild_request(spec: Spec, directory: Path, options: Options) -> Request:
@@ -73,8 +78,21 @@ def rebuild_request(spec: Spec, directory: Path, options: Options) -> Request:
     still_applies = (manifest.p, manifest.backend) == (hex(spec.p), request.backend)
     record = own_record(directory, manifest)
     if options.tuning is True and request.record is None and still_applies and record:
-        return replace(options, tuning=record).request(spec)
-    return request
+        request = replace(options, tuning=record).request(spec)
+    return replace(
+        request,
+        fiat_path=spec.fiat
+        or recording(spec.p)
+        or _own_fiat_json(spec, directory, manifest)
+        or request.fiat_path,
+    )
+
+
+def _own_fiat_json(spec: Spec, directory: Path, manifest: Manifest) -> Path | None:
+    """The folder's, if it is for this prime and as it was written."""
+    name = manifest.fiat_json
+    is_whole = name and freshness.digest_of(directory / name) == manifest.sources[name]
+    return directory / name if name and is_whole and manifest.p == hex(spec.p) else None
 
 
 def reasons_to_build(request: Request, directory: Path) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from veluforge.library.manifest import Manifest
+from veluforge.release import RELEASE
 
 REPORT_NAME = "verification.json"
 _FORMAT = 1
@@ -18,6 +19,7 @@ def report_text(
     rows = [dict(zip(("subject", "status", "detail"), finding, strict=True)) for finding in findings]
     document = {
         "format": _FORMAT,
+        "generator": RELEASE,
         "command": command,
         "name": manifest.name,
         "backend": manifest.backend,
@@ -27,6 +29,16 @@ def report_text(
         "findings": rows,
     }
     return json.dumps(document, indent=1) + "\n"
+
+
+def verdict_on(directory: Path, manifest: Manifest) -> bool | None:
+    """Whether the shared library passed its checks. None if the report is about another file."""
+    try:
+        report = json.loads((directory / REPORT_NAME).read_bytes())
+        digest = hashlib.sha256((directory / manifest.shared_library).read_bytes()).hexdigest()
+        return bool(report["passed"]) if report["sha256"] == digest else None
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
 
 
 def why_skipped(directory: Path, subject: str) -> str | None:

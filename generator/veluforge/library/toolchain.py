@@ -72,10 +72,10 @@ def _complaint(command: Sequence[str], flags: Sequence[str]) -> str | None:
     return outcome.stderr.strip().partition("\n")[0] or "it failed" if outcome.status else None
 
 
-def units(folder: Path) -> list[str]:
+def units(folder: Path, *, on_fiat: bool = False) -> list[str]:
     """The NAME of each obj/NAME.o that the folder's Makefile links into the library."""
-    lines = re.findall(r"^OBJECTS =.*", (folder / "Makefile").read_text(), re.MULTILINE)
-    return re.findall(r"obj/(\w+)\.o", " ".join(lines))
+    lists = dict(re.findall(r"^(\w*OBJECTS) =(.*)", (folder / "Makefile").read_text(), re.MULTILINE))
+    return re.findall(r"obj/(\w+)\.o", (on_fiat and lists.get("FIAT_OBJECTS")) or lists.get("OBJECTS", ""))
 
 
 def make(directory: Path, *targets: str, variables: Mapping[str, str], check: bool = True) -> process.Outcome:

@@ -40,6 +40,13 @@ def field_operation(native: Native, field: str, name: str) -> Calls:
     return Calls((codec.function(name), *arguments))
 
 
+def ladder(native: Native, field: str, bits: int) -> Calls:
+    """A point's multiplication by a public scalar of that many bits, which is a multiple of 8."""
+    codec, scalar = field_codec(native, field), ctypes.create_string_buffer(b"\xff" * (bits // 8))
+    result, point, curve = (random_elements(codec, 2, seed) for seed in range(3))
+    return Calls((codec.curve_function("xmul_vartime"), result, point, scalar, bits, curve))
+
+
 def random_exponents(native: Native, rng: random.Random) -> dict[SupportsIndex, int]:
     """By degree, from the library's key space."""
     space = stored_key_space(native.manifest.key_space)

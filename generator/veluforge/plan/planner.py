@@ -1,5 +1,6 @@
 """Making the plan of a library."""
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -56,6 +57,7 @@ class Plan:
     fields: Mapping[str, FieldPlan]
     field_code: object  # the back end's own choices
     protocol: object = None  # the family's
+    fiat_json: str | None = dataclasses.field(default=None, repr=False)  # Fiat-Crypto's output, if at hand
 
     def protocol_as(self, kind: type[Protocol]) -> Protocol:
         assert isinstance(self.protocol, kind), (
@@ -129,9 +131,8 @@ def _field_plan(parameters: Parameters, field: str, costs: Costs, tuned: FieldRe
         )
         schedules = {threads: steps for threads, steps in schedules.items() if not 1 < threads <= lost_up_to}
         schedules |= {threads: steps for threads, steps in measured.items() if steps.threads == threads}
-        plans.append(
-            IsogenyPlan(degree, model.push_products(degree, schedules[1]), dict(sorted(schedules.items())))
-        )
+        push = tuned.push_products.get(degree) or model.push_products(degree, schedules[1])
+        plans.append(IsogenyPlan(degree, push, dict(sorted(schedules.items()))))
     return FieldPlan(model.crossovers, tuple(plans))
 
 

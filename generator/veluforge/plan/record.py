@@ -1,7 +1,9 @@
 """Tuning records: what the tuner measured, as the planner reads it. docs/tuning.md has the format."""
 
 import json
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import ItemsView, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,10 +12,43 @@ from veluforge.errors import InputError
 from veluforge.plan.steps import NEVER, Crossovers, StepCost, StepCosts, Steps
 from veluforge.wording import quoted, suggestion
 
-FORMAT = 1
+FORMAT = 2
 FIELDS = ("fp", "fp2")
 POWER_METHODS = ("divsteps", "power")
 METRICS = ("cycles", "mults")
+
+
+_KEYS_OF_FORMAT_2 = ("generator", "spec", "batches", "batches_in_lanes", "contests")
+# The tables hold costs in 32 bits, and the accumulators of lanes hold few products.
+_MOST_PUSH_PRODUCTS, _MOST_J_IN_LANES = 2**32 - 1, 64
+
+Span = tuple[int, int]  # a batch's least and greatest degree
+
+
+@dataclass(frozen=True)
+class Contest:
+    """How a measured choice won: `margin` is the share by which the runner-up took longer.
+
+    It is below 0 where the model's choice stayed because the difference was within the noise.
+    """
+
+    runner_up: Steps | int | str | None  # None if the model offered one candidate
+    margin: float
+
+    def to_json(self) -> dict[str, object]:
+        other = self.runner_up
+        return {"runner_up": _steps_json(other) if isinstance(other, Steps) else other, "margin": self.margin}
+
+
+def contest_name(*parts: str | int | Span) -> str:
+    """The path of keys to a choice in the record's JSON."""
+    return "/".join("-".join(map(str, part)) if isinstance(part, tuple) else str(part) for part in parts)
+
+
+@dataclass(frozen=True)
+class BatchRecord:
+    steps: Steps | None = None  # None for one degree on its own, which takes that degree's
+    push_products: int | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +60,7 @@ class FieldRecord:
 
     crossovers: Crossovers | None = None
     steps: Mapping[int, Mapping[int, Steps]] = field(default_factory=dict)
+    push_products: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,22 +79,41 @@ class Record:
     fields: Mapping[str, FieldRecord] = field(default_factory=dict)
     # For ordinary curves: by degree and then by eigenvalue, what each method took.
     step_ticks: Mapping[int, Mapping[int, StepCosts]] = field(default_factory=dict)
+    batches: Mapping[Span, BatchRecord] = field(default_factory=dict)
+    batches_in_lanes: Mapping[Span, BatchRecord] = field(default_factory=dict)
+    contests: Mapping[str, Contest] = field(default_factory=dict)  # by `contest_name`
+    generator: str | None = None
+    spec: str | None = None  # the text of the one that was tuned last
 
     def to_json(self) -> str:
-        document = {"format": FORMAT, **vars(self), "p": hex(self.p)}
+        """In format 1 if that holds all of it."""
+        document: dict[str, Any] = {"format": FORMAT, **vars(self), "p": hex(self.p)}
+        for name in ("batches", "batches_in_lanes"):
+            document[name] = {
+                contest_name(span): {**vars(batch), "steps": batch.steps and _steps_json(batch.steps)}
+                for span, batch in sorted(document[name].items())
+            }
+        document["contests"] = {name: contest.to_json() for name, contest in sorted(self.contests.items())}
+        document = {key: value for key, value in document.items() if value or key not in _KEYS_OF_FORMAT_2}
+        if not any(key in document for key in _KEYS_OF_FORMAT_2) and not any(
+            tuned.push_products for tuned in self.fields.values()
+        ):
+            document["format"] = 1
         document["fields"] = {
             name: {
                 "crossovers": tuned.crossovers and asdict(tuned.crossovers),
                 "steps": {
                     str(degree): {
-                        str(threads): {**asdict(steps), "method": steps.method.name.lower()}
-                        for threads, steps in sorted(by_threads.items())
+                        str(threads): _steps_json(steps) for threads, steps in sorted(by_threads.items())
                     }
                     for degree, by_threads in sorted(tuned.steps.items())
                 },
             }
             for name, tuned in sorted(self.fields.items())
         }
+        for name, tuned in self.fields.items():
+            if tuned.push_products:
+                document["fields"][name]["push_products"] = dict(sorted(tuned.push_products.items()))
         if timed := document.pop("step_ticks"):
             document["step_ticks"] = {
                 str(degree): {
@@ -79,6 +134,10 @@ class Record:
         return [f"its {what} is {then!r}, not {now!r}" for what, (then, now) in pairs.items() if then != now]
 
 
+def _steps_json(steps: Steps) -> dict[str, object]:
+    return {**asdict(steps), "method": steps.method.name.lower()}
+
+
 def parse_record(content: bytes) -> Record:
     """All of a record or an InputError, never a part."""
     try:
@@ -91,13 +150,13 @@ def parse_record(content: bytes) -> Record:
         raise InputError("it has no format number, so it is not a tuning record")
     if type(document["format"]) is not int:
         raise InputError(f"its format must be a number, such as {FORMAT}")
-    if document["format"] != FORMAT:
+    if not 1 <= document["format"] <= FORMAT:
         raise InputError(
-            f"its format is {quoted(str(document['format']))}; this release reads format {FORMAT}"
+            f"its format is {quoted(str(document['format']))}; this release reads formats 1 to {FORMAT}"
         )
     required = ("format", "p", "cpu", "compiler", "backend")
     optional = ("threads", "metric", "karatsuba_limbs", "inversion", "legendre", "fields", "step_ticks")
-    _table(document, "the record", required, optional)
+    _table(document, "the record", required, optional + _KEYS_OF_FORMAT_2)
     try:
         p = int(document["p"], 16)
     except (TypeError, ValueError):
@@ -118,6 +177,11 @@ def parse_record(content: bytes) -> Record:
             for name, part in _table(document.get("fields", {}), "fields", (), FIELDS).items()
         },
         step_ticks=_step_ticks(document.get("step_ticks", {})),
+        batches=_batches(document.get("batches", {}), in_lanes=False),
+        batches_in_lanes=_batches(document.get("batches_in_lanes", {}), in_lanes=True),
+        contests={name: _contest(entry) for name, entry in _keyed(document.get("contests", {}), "contests")},
+        generator=None if document.get("generator") is None else _text(document["generator"], "generator"),
+        spec=None if document.get("spec") is None else _text(document["spec"], "spec"),
     )
 
 
@@ -154,8 +218,50 @@ def _step_ticks(document: object) -> dict[int, dict[int, StepCosts]]:
     }
 
 
+def _batches(document: object, *, in_lanes: bool) -> dict[Span, BatchRecord]:
+    batches = {}
+    for key, entry in _keyed(document, "batches"):
+        if not (match := re.fullmatch(r"([1-9][0-9]{0,9})-([1-9][0-9]{0,9})", key)):
+            raise InputError(
+                f'a batch is called {quoted(key)}; give its least and greatest degree, as in "3-7"'
+            )
+        least = _number(int(match[1]), "a batch's least degree", 3, MAX_DEGREE)
+        table = _table(entry, f"the batch {key}", (), ("steps", "push_products"))
+        steps = None if table.get("steps") is None else _steps(table["steps"], least, 1)
+        if steps and in_lanes and (steps.method == Method.TREE or steps.j > _MOST_J_IN_LANES):
+            raise InputError(f"in lanes, the batch {key} needs a table and #J up to {_MOST_J_IN_LANES}")
+        push = None if table.get("push_products") is None else _push_products(table["push_products"])
+        batches[least, int(match[2])] = BatchRecord(steps, push)
+    return batches
+
+
+def _push_products(value: object) -> int:
+    return _number(value, "push_products", 1, _MOST_PUSH_PRODUCTS)
+
+
+def _contest(document: object) -> Contest:
+    table = _table(document, "a contest", ("runner_up", "margin"), ())
+    other, margin = table["runner_up"], table["margin"]
+    if type(margin) not in (int, float) or not -1 <= margin < math.inf:
+        raise InputError(f"a margin is {quoted(str(margin))}; it must be a number from -1 up")
+    if other is None:
+        return Contest(None, margin)
+    if isinstance(other, dict):
+        threads = _number(other.get("threads", 1), "a runner-up's threads", 1, MAX_THREADS)
+        return Contest(_steps(other, MAX_DEGREE, threads), margin)
+    if isinstance(other, str):
+        return Contest(_choice(other, "a runner-up", POWER_METHODS), margin)
+    return Contest(_number(other, "a runner-up", 2, NEVER), margin)
+
+
+def _keyed(value: object, what: str) -> ItemsView[str, object]:
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must be a JSON object")
+    return value.items()
+
+
 def _field(document: object) -> FieldRecord:
-    table = _table(document, "a field", (), ("crossovers", "steps"))
+    table = _table(document, "a field", (), ("crossovers", "steps", "push_products"))
     crossovers = None
     if table.get("crossovers") is not None:
         lengths = _table(table["crossovers"], "crossovers", ("karatsuba_from", "transform_from"), ())
@@ -167,7 +273,8 @@ def _field(document: object) -> FieldRecord:
         }
         for degree, by_threads in _numbered(table.get("steps", {}), "a degree", 3, MAX_DEGREE).items()
     }
-    return FieldRecord(crossovers, steps)
+    pushes = _numbered(table.get("push_products", {}), "a degree", 3, MAX_DEGREE)
+    return FieldRecord(crossovers, steps, {degree: _push_products(cost) for degree, cost in pushes.items()})
 
 
 def _steps(document: object, degree: int, threads: int) -> Steps:

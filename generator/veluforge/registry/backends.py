@@ -27,6 +27,9 @@ BACKENDS = {
     "ifma-model": "veluforge.backends.ifma:IFMA_MODEL",
 }
 
+# What a library runs on after `make BACKEND=fiat`.
+FIAT = "fiat"
+
 Progress = Callable[[str], None]
 Files = dict[str, bytes]
 
@@ -42,6 +45,7 @@ class Backend(ABC):
     name: str
     is_listed = True  # if not, it serves checks, and is not offered to users
     has_assembly = False
+    needs_fiat = False  # is Fiat-Crypto's code its only field code?
     # Those of emit/routines.py that it offers. The others fall back to C.
     optional_routines: tuple[str, ...] = ()
     # The back ends that a library of this one holds, each as a whole library. The first runs everywhere.
@@ -77,6 +81,10 @@ class Backend(ABC):
         """Its own choices, which become `Plan.field_code`."""
         return None
 
+    def explanation(self, plan: "Plan") -> dict[str, object]:
+        """More for the `field` of plan.json: at least `reduction`, in words."""
+        return {"reduction": self.reduction(plan.parameters.p)}
+
     @abstractmethod
     def field_code(self, plan: "Plan", progress: Progress) -> FieldCode: ...
 
@@ -94,10 +102,6 @@ class Backend(ABC):
 
     def table_checks(self) -> list["TableCheck"]:
         return []
-
-    def remark_on(self, subject: str) -> str | None:
-        """What `verify` adds to a finding."""
-        return None
 
 
 def backend_named(name: str) -> Backend:

@@ -19,10 +19,13 @@ if TYPE_CHECKING:
     from veluforge.library.manifest import Manifest
     from veluforge.measure.benchmark.protocols import Operation
     from veluforge.measure.benchmark.subject import Row, Subject
+    from veluforge.measure.builds import Build
     from veluforge.parameters import Factorisation, Parameters
     from veluforge.plan.planner import Plan
     from veluforge.plan.record import Record
     from veluforge.spec import Spec
+    from veluforge.tuning.findings import Yardstick
+    from veluforge.tuning.judges import Bench
     from veluforge.verify.constants import TableCheck
 
 # A spec that names none gets the first that claims its prime.
@@ -107,6 +110,10 @@ class Family:
     def addition(self, context: "Context") -> "Addition | None":
         return None
 
+    def explanation(self, context: "Context") -> dict[str, list[dict[str, Any]]]:
+        """More rows for plan.json, by their key there."""
+        return {}
+
     def library_class(self) -> type["Library"] | None:
         """If it has more methods than `Library`."""
         return None
@@ -121,9 +128,17 @@ class Family:
         return {}
 
     def tune(
-        self, plan: "Plan", native: "Native", record: "Record", progress: Callable[[str, float], None]
+        self, plan: "Plan", bench: "Bench", record: "Record", progress: Callable[[str, float], None]
     ) -> Iterator["Record"]:
-        """The record after each further measurement by time."""
+        """The record after each further measurement. It has the degrees' steps already."""
+        return iter(())
+
+    def yardstick(self, plan: "Plan", native: "Native") -> "Yardstick | None":
+        """What its strategies weigh images against, if it has any."""
+        return None
+
+    def headlines(self, build: "Build") -> Iterator[tuple[str, Callable[[Any], object]]]:
+        """What its users run, as the same work on any library of the spec. `tune` reports their gains."""
         return iter(())
 
     def operations(self, subject: "Subject") -> Iterator[tuple[str, "Operation"]]:

@@ -1,7 +1,9 @@
 """From the text of a spec file to a `Spec`."""
 
+import os
 import re
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from veluforge.errors import SpecError
@@ -17,7 +19,7 @@ Table = dict[str, Any]
 
 KEYS = (
     *("format", "name", "source", "rank", "p", "family", "factors"),
-    *("degrees", "degrees_below", "start_A", "trace", "key_spaces"),
+    *("degrees", "degrees_below", "start_A", "trace", "tuning", "fiat", "key_spaces"),
 )
 _KEY_SPACE_KEYS = ("rule", "bounds", "negative_bounds", "batch_sizes", "batch_bounds")
 _LIST_KEYS = ("factors", "degrees", "bounds", "negative_bounds", "batch_sizes", "batch_bounds")
@@ -84,7 +86,8 @@ def _toml_hint(text: str, message: str) -> str:
     return '; write key = "value", with text and expressions in quotes, and """ around several lines'
 
 
-def spec_from_table(table: Table) -> Spec:
+def spec_from_table(table: Table, folder: str = "") -> Spec:
+    """Its paths start from `folder`."""
     fields = _Fields(table, Evaluator())
     version = fields.integer("format") if "format" in table else FORMAT
     if version is None or version < 1:
@@ -111,6 +114,8 @@ def spec_from_table(table: Table) -> Spec:
         start_a=fields.integer("start_A"),
         trace=fields.integer("trace"),
         key_spaces=key_spaces,
+        tuning=fields.path("tuning", folder),
+        fiat=fields.path("fiat", folder),
         notes=tuple(fields.evaluator.notes),
         expression=table["p"] if isinstance(table["p"], str) else "",
     )
@@ -160,6 +165,13 @@ class _Fields:
         if value is None or isinstance(value, str):
             return value
         raise SpecError(f"{self.place}{key} must be text in quotes")
+
+    def path(self, key: str, folder: str) -> Path | None:
+        if (text := self.text(key)) is None:
+            return None
+        if not text.strip() or not text.isprintable():
+            raise SpecError(f"{key} must be a file's path, with / between its folders")
+        return Path(os.path.realpath(os.path.join(folder, os.path.expanduser(text))))
 
     def value(self, key: str) -> Value | None:
         given = self.table.get(key)

@@ -1,11 +1,14 @@
 """What a spec says, before anything is derived from it."""
 
+import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from veluforge.errors import SpecError
 from veluforge.keyspace.rules import SYMMETRIC, rule_named
 from veluforge.registry.families import family_named
+from veluforge.release import RELEASE
 from veluforge.spec import limits
 from veluforge.spec.integers import brief, to_decimal
 from veluforge.wording import quoted
@@ -72,6 +75,9 @@ class Spec:
     start_a: int | None = None
     trace: int | None = None
     key_spaces: tuple[KeySpaceSpec, ...] = ()
+    # Files of the user's project. They choose how a library computes, not what.
+    tuning: Path | None = field(default=None, compare=False)
+    fiat: Path | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # how the text was read, for echoing
     expression: str = field(default="", compare=False)  # p as it was written, for hints
 
@@ -94,7 +100,13 @@ class Spec:
     def __repr__(self) -> str:
         return f"<Spec {self.name}, {self.p.bit_length()} bits>"
 
-    def to_toml(self) -> str:
+    def to_file(self, folder: Path) -> str:
+        """The text of a file in `folder`, which names the same record and JSON."""
+        named = {"tuning": self.tuning, "fiat": self.fiat}
+        paths = {key: os.path.relpath(path, folder.resolve()) for key, path in named.items() if path}
+        return f"# Written by Veluforge {RELEASE}.\n{self.to_toml(**paths)}"
+
+    def to_toml(self, **more: str) -> str:
         """The canonical text: equal specs give equal text, which reads back to an equal spec."""
         lines = _assignments(
             format=FORMAT,
@@ -107,6 +119,7 @@ class Spec:
             degrees_below=self.degrees_below,
             start_A=self.start_a,
             trace=self.trace,
+            **more,
         )
         return "\n".join(["\n".join(lines) + "\n", *(space.to_toml() for space in self.key_spaces)])
 

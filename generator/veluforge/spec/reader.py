@@ -63,19 +63,20 @@ def _read_file(path: str) -> Spec:
         raise SpecError(f"cannot read the spec file {shown}: {error.strerror}") from None
     except ValueError:
         raise SpecError(f"{shown} cannot be the name of a file") from None
+    folder = os.path.dirname(os.path.realpath(os.path.expanduser(path)))
     try:
-        return _read_bytes(data, is_toml=path.lower().endswith(".toml"))
+        return _read_bytes(data, is_toml=path.lower().endswith(".toml"), folder=folder)
     except SpecError as error:
         raise SpecError(f"{shown}: {error}") from None
 
 
-def _read_bytes(data: bytes, *, is_toml: bool = False) -> Spec:
+def _read_bytes(data: bytes, *, is_toml: bool = False, folder: str = "") -> Spec:
     if len(data) > limits.TEXT_BYTES:
         raise SpecError(f"the spec is larger than the limit of {limits.TEXT_BYTES} bytes")
     text = decode(data)
     if text is None:
         raise SpecError("the spec is not text; save it as UTF-8")
-    return _read_text(text, is_toml=is_toml)
+    return _read_text(text, is_toml=is_toml, folder=folder)
 
 
 def _looks_like_toml(text: str) -> bool:
@@ -87,12 +88,13 @@ def _looks_like_toml(text: str) -> bool:
     return any(key in assigned and code.count(key) == 1 for key in KEYS if key != "p")
 
 
-def _read_text(text: str, *, is_toml: bool = False) -> Spec:
+def _read_text(text: str, *, is_toml: bool = False, folder: str = "") -> Spec:
     if is_toml or _looks_like_toml(text):
         table = parse_toml(text)
-        spec = spec_from_table(table)
-        if table.keys() <= {"p", "format"}:
-            return _bare_prime(spec.p, spec.expression, spec.notes)
+        spec = spec_from_table(table, folder)
+        if table.keys() <= {"p", "format", "tuning", "fiat"}:
+            bare = _bare_prime(spec.p, spec.expression, spec.notes)
+            return replace(bare, tuning=spec.tuning, fiat=spec.fiat)
         refuse_lost_exponent(spec.p, spec.expression)
         return spec
     word = text.strip()

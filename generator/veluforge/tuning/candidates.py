@@ -1,7 +1,8 @@
 """What is worth measuring. Each list starts with the model's choice."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -31,9 +32,15 @@ def serial_steps(model: IsogenyModel, degree: int, neighbour: Steps | None = Non
 
     `neighbour` won at the degree before, and the best steps like it come second.
     """
-    ranked = model.ranked(degree)
-    limit = _MODEL_ERROR * model.cost(degree, ranked[0])
-    plausible = [steps for steps in ranked if model.cost(degree, steps) <= limit]
+    return promising(model.ranked(degree), partial(model.cost, degree), neighbour)
+
+
+def promising(
+    ranked: Sequence[Steps], cost: Callable[[Steps], float], neighbour: Steps | None = None
+) -> list[Steps]:
+    """As `serial_steps`, from a ranking. The second best is always kept, to give the winner a rival."""
+    limit = _MODEL_ERROR * cost(ranked[0])
+    plausible = [*ranked[:2], *(steps for steps in ranked[2:] if cost(steps) <= limit)]
     shapes: dict[tuple[Method, int], Steps] = {}
     for steps in plausible:
         shapes.setdefault(

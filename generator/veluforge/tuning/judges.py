@@ -1,22 +1,36 @@
 """The two metrics. A judge gets candidates in the model's order, and keeps the first unless it is beaten."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from veluforge.binding.native import Native
 from veluforge.measure.counts import Counter
 from veluforge.measure.harness import Workload, by_processor_time, ticks_per_second
-from veluforge.measure.sampling import calibrate
-from veluforge.tuning.race import MARGIN, Candidate, race
+from veluforge.measure.sampling import Samples, calibrate, interleave
+from veluforge.plan.costs import Costs
+from veluforge.tuning.race import MARGIN, Candidate, Result, race
 
 _LEAST_SAMPLES, _MOST_SAMPLES = 16, 300
 _SAMPLES_PER_CANDIDATE = 4
+_COSTS_SECONDS = 0.1
 
 
 class Judge(Protocol):
     def best(
         self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
-    ) -> Candidate:
+    ) -> Result[Candidate]:
         """Spends about `seconds` at most, and drops the last candidates if that is too short for all."""
+
+    def costs(self, workloads: Sequence[Workload]) -> list[Samples]:
+        """Of one call of each, side by side."""
+
+
+class Bench(NamedTuple):
+    """What a family measures with."""
+
+    native: Native
+    judge: Judge
+    product_costs: Costs | None  # if the judge counts products, and does not time
 
 
 class ByTime:
@@ -26,9 +40,9 @@ class ByTime:
 
     def best(
         self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
-    ) -> Candidate:
+    ) -> Result[Candidate]:
         if len(candidates) == 1:
-            return candidates[0]
+            return Result(candidates[0])
         workloads = [workload(candidate) for candidate in candidates]
         if not self._threaded:
             workloads = [by_processor_time(each) for each in workloads]
@@ -38,7 +52,13 @@ class ByTime:
         )
 
         entrants = range(min(len(candidates), budget // _SAMPLES_PER_CANDIDATE))
-        return candidates[race(entrants, lambda index: workloads[index](repeats), budget, self._margin)]
+        found = race(entrants, lambda index: workloads[index](repeats), budget, self._margin)
+        assert found.runner_up is not None
+        return Result(candidates[found.winner], candidates[found.runner_up], found.margin)
+
+    def costs(self, workloads: Sequence[Workload]) -> list[Samples]:
+        timed = dict(enumerate(map(by_processor_time, workloads)))
+        return list(interleave(timed, _COSTS_SECONDS, most_rounds=_MOST_SAMPLES // 20 + 3).values())
 
 
 class ByProducts:
@@ -51,11 +71,20 @@ class ByProducts:
 
     def best(
         self, candidates: Sequence[Candidate], workload: Callable[[Candidate], Workload], seconds: float
-    ) -> Candidate:
+    ) -> Result[Candidate]:
         costs: list[float] = []
         for candidate in candidates:
-            counts = self._counter.count(workload(candidate))
-            costs.append(counts.products + counts.inv * self._inversion_products)
-            if sum(costs) > seconds * self._products_per_second:
+            costs.append(self._products(workload(candidate)))
+            if len(costs) > 1 and sum(costs) > seconds * self._products_per_second:
                 break
-        return candidates[costs.index(min(costs))]
+        best, *others = sorted(range(len(costs)), key=costs.__getitem__)
+        if not others:
+            return Result(candidates[best])
+        return Result(candidates[best], candidates[others[0]], costs[others[0]] / costs[best] - 1)
+
+    def costs(self, workloads: Sequence[Workload]) -> list[Samples]:
+        return [Samples((self._products(workload),)) for workload in workloads]
+
+    def _products(self, workload: Workload) -> float:
+        counts = self._counter.count(workload)
+        return counts.products + counts.inv * self._inversion_products

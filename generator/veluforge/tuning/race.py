@@ -8,7 +8,8 @@ import math
 import random
 import statistics
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from veluforge.measure.sampling import shuffled
 
@@ -21,19 +22,33 @@ _HOPELESS_DEFICIT = 3
 _LEAST_PAIRS, _MOST_PAIRS = 9, 40
 
 
+@dataclass(frozen=True)
+class Result(Generic[Candidate]):
+    """`margin` is the share by which the runner-up took longer. A lone candidate has neither."""
+
+    winner: Candidate
+    runner_up: Candidate | None = None
+    margin: float = 0
+
+
 def race(
     candidates: Sequence[Candidate],
     sample: Callable[[Candidate], float],
     budget: int,
     margin: float = MARGIN,
-) -> Candidate:
+) -> Result[Candidate]:
     """The first candidate, unless another clearly beats it. Takes about `budget` samples."""
     favourite = candidates[0]
     challenger = _heats(candidates, sample, 2 * budget // 3)
     pairs = min(max(budget // 4, _LEAST_PAIRS), _MOST_PAIRS)
-    if challenger is not None and _beats(challenger, favourite, sample, pairs, margin):
-        return challenger
-    return favourite
+    if challenger is None:
+        return Result(favourite)
+    is_beaten, ratio = _duel(challenger, favourite, sample, pairs, margin)
+    return (
+        Result(challenger, favourite, 1 / ratio - 1)
+        if is_beaten
+        else Result(favourite, challenger, ratio - 1)
+    )
 
 
 def _heats(
@@ -57,23 +72,27 @@ def _heats(
     return candidates[running[0]] if running else None
 
 
-def _beats(
+def _duel(
     challenger: Candidate,
     favourite: Candidate,
     sample: Callable[[Candidate], float],
     pairs: int,
     margin: float,
-) -> bool:
-    """A sign test that stops as soon as the answer is clear. The two take turns to go first."""
-    wins = 0
+) -> tuple[bool, float]:
+    """Whether the challenger wins, and its median time over the favourite's.
+
+    It is a sign test that stops as soon as the answer is clear. The two take turns to go first.
+    """
+    wins, ratios = 0, []
     for played in range(1, pairs + 1):
         if played % 2:
             new, old = sample(challenger), sample(favourite)
         else:
             old, new = sample(favourite), sample(challenger)
+        ratios.append(new / old)
         wins += new < (1 - margin) * old
         if sum(math.comb(played, k) for k in range(wins, played + 1)) <= _SIGNIFICANCE * 2**played:
-            return True
+            return True, statistics.median(ratios)
         if played - 2 * wins >= _HOPELESS_DEFICIT:
             break
-    return False
+    return False, statistics.median(ratios)

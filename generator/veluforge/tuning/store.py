@@ -43,7 +43,7 @@ class Store:
             write_atomically(self.checkpoint, partial.to_json().encode())
 
     def finish(self, record: Record) -> Record:
-        """Writes the record, keeping an earlier one's steps for other thread counts and degrees."""
+        """Writes the record, keeping an earlier one's steps for other thread counts, degrees and batches."""
         earlier = _read(self.path)
         if earlier and _circumstances(earlier) == _circumstances(record):
             record = _merged(earlier, record)
@@ -76,9 +76,17 @@ def _circumstances(record: Record) -> tuple[object, ...]:
 def _merged(earlier: Record, later: Record) -> Record:
     fields = dict(earlier.fields)
     for name, new in later.fields.items():
-        old = fields.get(name, FieldRecord()).steps
+        before = fields.get(name, FieldRecord())
+        old = before.steps
         steps = {
             degree: {**old.get(degree, {}), **new.steps.get(degree, {})} for degree in {*old, *new.steps}
         }
-        fields[name] = replace(new, steps=steps)
-    return replace(later, threads=max(earlier.threads, later.threads), fields=fields)
+        fields[name] = replace(new, steps=steps, push_products={**before.push_products, **new.push_products})
+    return replace(
+        later,
+        threads=max(earlier.threads, later.threads),
+        fields=fields,
+        batches={**earlier.batches, **later.batches},
+        batches_in_lanes={**earlier.batches_in_lanes, **later.batches_in_lanes},
+        contests={**earlier.contests, **later.contests},
+    )

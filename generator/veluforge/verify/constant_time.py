@@ -4,7 +4,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from veluforge import process
@@ -14,7 +14,7 @@ from veluforge.keyspace.space import stored_key_space
 from veluforge.library import toolchain
 from veluforge.library.manifest import Manifest, read_manifest
 from veluforge.limbs import limb_count
-from veluforge.registry.backends import backend_named
+from veluforge.registry.backends import FIAT, backend_named
 from veluforge.registry.families import family_named
 from veluforge.verify import step_trace
 from veluforge.verify.findings import Finding
@@ -46,7 +46,8 @@ class _Build:
 
     @property
     def _objects(self) -> list[str]:
-        return [f"obj/{unit}.o" for unit in toolchain.units(self.folder) if unit not in _UNUSED_UNITS]
+        units = toolchain.units(self.folder, on_fiat=self.manifest.backend == FIAT)
+        return [f"obj/{unit}.o" for unit in units if unit not in _UNUSED_UNITS]
 
     def compile(self) -> None:
         variables = {
@@ -54,6 +55,7 @@ class _Build:
             "CFLAGS": f"{self.level} -gdwarf-4",  # older releases of valgrind cannot read DWARF 5
             "CPPFLAGS": "-DVELUFORGE_SECRECY_CHECK",
             "OPENMP": "",
+            "BACKEND": self.manifest.backend,
         }
         toolchain.make(self.folder, *self._objects, variables=variables)
 
@@ -66,9 +68,12 @@ class _Build:
         return self.folder / name
 
 
-def check_constant_time(directory: Path, progress: Callable[[str], None], thorough: bool) -> list[Finding]:
+def check_constant_time(
+    directory: Path, progress: Callable[[str], None], thorough: bool, backend: str | None = None
+) -> list[Finding]:
     """Recompiles the sources in `directory`, elsewhere: with clang and gcc at four levels if `thorough`."""
     manifest = read_manifest(directory)
+    manifest = replace(manifest, backend=backend or manifest.backend)
     try:
         usual = toolchain.compiler()
     except ToolError as error:

@@ -1,18 +1,21 @@
 """Every check of one library's folder, as it is on disk."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from veluforge.cpu import host_cpu
-from veluforge.errors import CheckError, ToolError, VeluforgeError
+from veluforge.errors import CheckError, InputError, ToolError, VeluforgeError
+from veluforge.fiat.store import read_json
+from veluforge.library import toolchain
 from veluforge.library.cache import cached_library
 from veluforge.library.manifest import Manifest, read_manifest
-from veluforge.library.proof import prove_assembly
+from veluforge.library.proof import prove_assembly, prove_fiat
 from veluforge.library.request import make_request
-from veluforge.registry.backends import backend_named, lack_here, listed_backends
+from veluforge.registry.backends import FIAT, backend_named, lack_here, listed_backends
 from veluforge.registry.families import family_named
 from veluforge.spec import Spec, read_spec
 from veluforge.verify import constants, tables
@@ -20,6 +23,7 @@ from veluforge.verify.child import run_trials
 from veluforge.verify.constant_time import check_constant_time
 from veluforge.verify.constants import Subject, TableCheck
 from veluforge.verify.findings import Finding
+from veluforge.verify.other_code import compiled_copy
 from veluforge.verify.primality import check_primality
 from veluforge.verify.symbols import Symbols, WrongError
 
@@ -34,15 +38,19 @@ def verify_folder(
     manifest, spec = read_manifest(directory), read_spec(directory / "spec.toml")
     if manifest.members:
         return _verify_members(directory, manifest, spec.p, progress, thorough)
-    subject = Subject(Symbols(directory / manifest.shared_library), manifest, spec.p)
+    symbols = Symbols(directory / manifest.shared_library)
+    twin = FIAT if manifest.fiat_json and manifest.backend != FIAT else None
+    if twin and "FIAT_CODE_IS_LINKED" in symbols:
+        manifest, twin = replace(manifest, backend=FIAT), manifest.backend
+    subject = Subject(symbols, manifest, spec.p)
     progress("proving that p is prime")
     primality = check_primality(spec.p, spec.factors)
     if primality.status == "failed":
         return [primality]
-    proofs = [Finding(*row) for row in prove_assembly(directory, manifest, spec.p, progress)]
+    proofs = _prove_field_code(directory, manifest, spec.p, progress)
     progress("checking constants and tables")
     data = list(_check_data(subject))
-    trials = _try_calls(directory, manifest, spec, progress, thorough)
+    trials = _try_calls(directory, manifest, twin, spec, progress, thorough)
     # A proof says all that a passed test would.
     judged = {finding.subject for finding in proofs}
     trials = [trial for trial in trials if trial.subject not in judged or trial.status == "failed"]
@@ -53,7 +61,7 @@ def verify_folder(
         return findings + _constant_time_of_model(model, manifest, spec, progress, thorough)
     if lack := _lack(manifest):
         return [*findings, Finding("constant time", "skipped", lack)]
-    return findings + check_constant_time(directory, progress, thorough)
+    return findings + check_constant_time(directory, progress, thorough, manifest.backend)
 
 
 def _verify_members(
@@ -119,29 +127,57 @@ def _check_data(subject: Subject) -> Iterator[Finding]:
 
 
 def _try_calls(
-    directory: Path, manifest: Manifest, spec: Spec, progress: Progress, thorough: bool
+    directory: Path, manifest: Manifest, twin: str | None, spec: Spec, progress: Progress, thorough: bool
 ) -> list[Finding]:
+    """`twin` is the folder's other field code, if it has two."""
     if lack := _lack(manifest):
         return [Finding("calls of the library", "skipped", lack)]
     # The plainest of those that `auto` takes comes first.
     whole = [backend for backend in map(backend_named, reversed(listed_backends())) if not backend.members]
     whole.sort(key=lambda backend: not backend.is_automatic(host_cpu()))
-    others = [backend.name for backend in whole if backend.name != manifest.backend]
+    others = [backend.name for backend in whole if backend.name not in (manifest.backend, twin)]
     peers, missing = [], []
-    for backend in others if thorough else others[:1]:
+    with ExitStack() as copies:
+        if twin and (lack := lack_here(twin)):
+            missing.append(Finding(f"agreement with {twin}", "skipped", lack))
+        elif twin:
+            _as_peer(progress, twin, "compiling this folder on it")
+            try:
+                toolchain.compiler()
+            except ToolError as error:
+                missing.append(Finding(f"agreement with {twin}", "skipped", str(error)))
+            else:
+                try:
+                    peers.append(copies.enter_context(compiled_copy(directory, manifest, twin)))
+                except (OSError, ToolError) as error:
+                    missing.append(
+                        Finding(f"agreement with {twin}", "failed", f"it does not compile: {error}")
+                    )
+        for backend in others if thorough else others[:1]:
+            try:
+                request = make_request(spec, backend, tuning=False)
+                peers.append(cached_library(request, partial(_as_peer, progress, backend)))
+            except VeluforgeError as error:
+                status: Literal["failed", "skipped"] = (
+                    "failed" if isinstance(error, CheckError) else "skipped"
+                )
+                missing.append(Finding(f"agreement with {backend}", status, str(error).partition("\n")[0]))
+        progress("calling the library on edge operands")
+        return run_trials(directory, spec.p, peers, thorough) + missing
+
+
+def _prove_field_code(directory: Path, manifest: Manifest, p: int, progress: Progress) -> list[Finding]:
+    if manifest.has_assembly and manifest.backend == FIAT:
+        findings = [Finding("assembly", "skipped", "the library was made with BACKEND=fiat, and has none")]
+    else:
+        findings = [Finding(*row) for row in prove_assembly(directory, manifest, p, progress)]
+    if manifest.fiat_json:
+        progress("proving Fiat-Crypto's JSON")
         try:
-            request = make_request(spec, backend, tuning=False)
-            peers.append(cached_library(request, partial(_as_peer, progress, backend)))
-        except VeluforgeError as error:
-            status: Literal["failed", "skipped"] = "failed" if isinstance(error, CheckError) else "skipped"
-            missing.append(Finding(f"agreement with {backend}", status, str(error).partition("\n")[0]))
-    progress("calling the library on edge operands")
-    findings = run_trials(directory, spec.p, peers, thorough)
-    remarks = (backend_named(manifest.backend).remark_on(found.subject) for found in findings)
-    return [
-        replace(found, detail=f"{found.detail}; {remark}") if remark else found
-        for found, remark in zip(findings, remarks, strict=True)
-    ] + missing
+            findings += [Finding(*row) for row in prove_fiat(read_json(directory / manifest.fiat_json), p)]
+        except InputError as error:
+            findings.append(Finding(manifest.fiat_json, "failed", str(error)))
+    return findings
 
 
 def _as_peer(progress: Progress, backend: str, stage: str) -> None:

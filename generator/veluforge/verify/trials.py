@@ -192,9 +192,14 @@ class Trials:
         return "a codomain and an image by each method, against the textbook formulas"
 
     def _agreement(self, peer: Any) -> str:
-        library, tried = self._library, ["products", "inverses", "the choice of square roots"]
+        library, tried = self._library, ["squares in F_p^2", "inverses", "the choice of square roots"]
+        tried.insert(0, f"sums, differences, products and squares of {len(self._operands)} operands in F_p")
         questions: list[Callable[[Any], object]] = [
-            lambda lib: [(lib.fp.mul(a, b), lib.fp2.sqr((a, b))) for a, b in self._pairs],
+            lambda lib: [
+                (lib.fp.add(a, b), lib.fp.sub(a, b), lib.fp.mul(a, b), lib.fp.sqr(a))
+                for a, b in product(self._operands, repeat=2)
+            ],
+            lambda lib: [lib.fp2.sqr((a, b)) for a, b in self._pairs],
             lambda lib: [(lib.fp.inv(a), lib.fp2.inv((a, b))) for a, b in self._pairs],
             lambda lib: [(lib.fp.sqrt(a), lib.fp2.sqrt((a, b))) for a, b in self._pairs],
         ]

@@ -27,6 +27,13 @@ def assembly_of(plan: "Plan", prefix: str, karatsuba_limbs: int) -> str:
     return instructions.assembly(prefix, plan.parameters.p, karatsuba_limbs)
 
 
+def _reduction(p: int, architecture: str) -> str:
+    from veluforge.backends.assembly.wording import reduction_in_words
+
+    instructions = instruction_set_for(architecture)
+    return reduction_in_words(instructions.sparse_modulus(p) if instructions else None)
+
+
 class _Assembly(Backend):
     name, has_assembly = "asm", True
     optional_routines = ("addsub",)
@@ -44,10 +51,10 @@ class _Assembly(Backend):
         return not (cpu.triple and instructions and instructions.features)
 
     def reduction(self, p: int) -> str:
-        from veluforge.backends.assembly.wording import reduction_in_words
+        return _reduction(p, host_cpu().architecture)
 
-        instructions = instruction_set_for(host_cpu().architecture)
-        return reduction_in_words(instructions.sparse_modulus(p) if instructions else None)
+    def explanation(self, plan: "Plan") -> dict[str, object]:
+        return {"reduction": _reduction(plan.parameters.p, plan.architecture)}
 
     def costs(self, parameters: "Parameters") -> "Costs":
         from veluforge.plan.costs import scalar_costs

@@ -7,7 +7,7 @@ from functools import partial
 
 from veluforge.backends.assembly import assembly_of
 from veluforge.emit.jinja import render
-from veluforge.emit.routines import supplied_routines
+from veluforge.emit.routines import routines_header
 from veluforge.limbs import limb_count
 from veluforge.measure.harness import Calls, compiled
 from veluforge.plan.planner import Plan
@@ -37,9 +37,7 @@ def routine_mix(p: int, assembly: str) -> Calls:
     dll = compiled(
         {
             "kernels.S": assembly,
-            "kernels.h": render(
-                "core/kernels.h.j2", prefix=_PREFIX, limbs=limbs, field_routines=supplied_routines(())
-            ),
+            "kernels.h": routines_header(_PREFIX, limbs),
             "mix.c": render("measure/routine_mix.c.j2", prefix=_PREFIX, limbs=limbs),
         }
     )

@@ -13,7 +13,7 @@ from veluforge.plan.planner import Plan, member_plan
 # The first runs everywhere, so its interface and public tables stand for all.
 BACKENDS = DISPATCH.members
 
-_SHARED = ("include/", "package/", "example.c", "selftest.c", "LICENSE", "spec.toml")
+_SHARED = ("include/", "package/", "example.c", "selftest.c", "LICENSE", "spec.toml", "plan.json")
 
 
 def render_dispatch(
@@ -27,7 +27,13 @@ def render_dispatch(
 
     sections = described(plain)
     functions = [function.name for function in declared(sections, Function)]
-    values = {"parameters": parameters, "prefix": prefix, "backends": BACKENDS, "cross_compiler": ()}
+    values: dict[str, object] = {
+        "parameters": parameters,
+        "prefix": prefix,
+        "backends": BACKENDS,
+        "cross_compiler": (),
+    }
+    values |= {"backend": DISPATCH.name, "fiat_beside": bool(plain.fiat_json)}
     top["README.md"] = readme(parameters, DISPATCH.name, top, members=BACKENDS).encode()
     top["Makefile"] = render("backends/dispatch/Makefile.j2", **values).encode()
     top["src/dispatch.c"] = render("backends/dispatch/dispatch.c.j2", functions=functions, **values).encode()

@@ -1,8 +1,9 @@
-"""The `fiat` back end: Fiat-Crypto's code."""
+"""The `fiat` back end: Fiat-Crypto's code alone, planned for its costs."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from veluforge.errors import VeluforgeError
 from veluforge.registry.backends import Backend, FieldCode, Progress
 
 if TYPE_CHECKING:
@@ -10,17 +11,19 @@ if TYPE_CHECKING:
     from veluforge.plan.costs import Costs
     from veluforge.plan.planner import Plan
 
-_OWN_ROUTINES = ("kernel_mul", "kernel_sqr", "kernel_add", "kernel_sub")
-_SCOPE = "Fiat-Crypto's proof covers its internal program, not its JSON, our C or the machine code"
-
 
 class _Fiat(Backend):
-    name = "fiat"
+    name, needs_fiat = "fiat", True
 
     def missing_tool(self, p: int) -> str | None:
-        from veluforge.backends.fiat.program import fiat_obstacle
+        from veluforge.fiat.store import at_hand
+        from veluforge.fiat.synthesiser import prepare
 
-        return fiat_obstacle(p)
+        try:
+            at_hand(p) or prepare(p)
+        except VeluforgeError as error:
+            return str(error)
+        return None
 
     def reduction(self, p: int) -> str:
         return "Fiat-Crypto's Montgomery reduction"
@@ -33,14 +36,12 @@ class _Fiat(Backend):
         return replace(costs, sqr=costs.mul, acc_mul=costs.mul + costs.add, acc_reduce=2)
 
     def field_code(self, plan: "Plan", progress: Progress) -> FieldCode:
-        from veluforge.backends.fiat.sources import fiat_routines
+        from veluforge.emit.fiat_code import FIAT_UNIT, fiat_routines
 
+        assert plan.fiat_json
         return FieldCode(
-            {"src/kernels.c": fiat_routines(plan.parameters.prefix, plan.parameters.p, progress)}
+            {FIAT_UNIT: fiat_routines(plan.parameters.prefix, plan.parameters.p, plan.fiat_json)}
         )
-
-    def remark_on(self, subject: str) -> str | None:
-        return _SCOPE if subject in _OWN_ROUTINES else None
 
 
 FIAT = _Fiat()

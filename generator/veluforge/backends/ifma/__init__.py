@@ -51,6 +51,13 @@ class _Model(Backend):
         lanes = lane_code(plan, is_model=not self.has_assembly)
         return replace(lanes, files={**scalar.files, **lanes.files})
 
+    def explanation(self, plan: "Plan") -> dict[str, object]:
+        from veluforge.backends.ifma.costs import choices_for
+
+        single = "across the lanes" if choices_for(plan.parameters.p).wide else "in scalar code"
+        lanes = f"up to eight products at once in AVX-512 IFMA; a lone product {single}"
+        return ASSEMBLY.explanation(plan) | {"lanes": lanes}
+
     def in_every_lane(self, p: int, element: int) -> list[int]:
         from veluforge.backends.ifma.radix import LANES, D, Radix52, digits_of
 

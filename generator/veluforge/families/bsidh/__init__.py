@@ -10,12 +10,16 @@ from veluforge.registry.families import Family
 if TYPE_CHECKING:
     from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
+    from veluforge.binding.native import Native
     from veluforge.emit.addition import Addition
     from veluforge.emit.context import Context
     from veluforge.measure.benchmark.protocols import Operation
     from veluforge.measure.benchmark.subject import Subject
+    from veluforge.measure.builds import Build
     from veluforge.parameters import Factorisation, Parameters
+    from veluforge.plan.planner import Plan
     from veluforge.spec import Spec
+    from veluforge.tuning.findings import Yardstick
 
 
 class _Bsidh(Family):
@@ -63,7 +67,23 @@ class _Bsidh(Family):
     def agreements(self, library: "Library") -> dict[str, Callable[[Any], object]]:
         return {"the torsion bases": lambda lib: (lib.side("p+1"), lib.side("p-1"))}
 
+    def explanation(self, context: "Context") -> dict[str, list[dict[str, Any]]]:
+        method = "the optimal tree of splits, solved in each call from the degrees' push_products"
+        return {"strategies": [{"of": "chains of smooth degree", "method": method}]}
+
+    def yardstick(self, plan: "Plan", native: "Native") -> "Yardstick":
+        from veluforge.measure.workloads import ladder
+
+        bits = 64
+        return ladder(native, self.isogeny_field, bits), 12 * (bits - 1)
+
+    def headlines(self, build: "Build") -> Iterator[tuple[str, "Operation"]]:
+        return self._key_generations()
+
     def operations(self, subject: "Subject") -> Iterator[tuple[str, "Operation"]]:
+        return self._key_generations()
+
+    def _key_generations(self) -> Iterator[tuple[str, "Operation"]]:
         def keygen(side: str, library: Any) -> object:
             return library.bsidh_keygen(side)
 

@@ -1,5 +1,6 @@
 """The crs family: the class group's action on ordinary curves."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -10,16 +11,17 @@ from veluforge.registry.families import Family
 if TYPE_CHECKING:
     from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
-    from veluforge.binding.native import Native
     from veluforge.emit.addition import Addition
     from veluforge.emit.context import Context
     from veluforge.keyspace.space import KeySpace
     from veluforge.measure.benchmark.protocols import Operation
     from veluforge.measure.benchmark.subject import Row, Subject
+    from veluforge.measure.builds import Build
     from veluforge.parameters import Factorisation, Parameters
     from veluforge.plan.planner import Plan
     from veluforge.plan.record import Record
     from veluforge.spec import Spec
+    from veluforge.tuning.judges import Bench
 
 
 class _Crs(Family):
@@ -68,19 +70,36 @@ class _Crs(Family):
 
         return addition(context)
 
+    def explanation(self, context: "Context") -> dict[str, list[dict[str, Any]]]:
+        from veluforge.families.crs.explanation import directions
+
+        return {"directions": directions(context.plan)}
+
     def library_class(self) -> type["Library"]:
         from veluforge.families.crs.binding import CrsLibrary
 
         return CrsLibrary
 
     def tune(
-        self, plan: "Plan", native: "Native", record: "Record", progress: Callable[[str, float], None]
+        self, plan: "Plan", bench: "Bench", record: "Record", progress: Callable[[str, float], None]
     ) -> Iterator["Record"]:
         from veluforge.families.crs.plan import WalkPlan
         from veluforge.families.crs.tuning import time_degrees
 
-        for degree, costs in time_degrees(native, plan.protocol_as(WalkPlan), record.step_ticks, progress):
+        if bench.product_costs:
+            return
+        for degree, costs in time_degrees(
+            bench.native, plan.protocol_as(WalkPlan), record.step_ticks, progress
+        ):
             yield (record := replace(record, step_ticks={**record.step_ticks, degree: costs}))
+
+    def headlines(self, build: "Build") -> Iterator[tuple[str, Callable[[Any], object]]]:
+        """A whole action can take minutes."""
+        from veluforge.measure.workloads import random_exponents
+
+        key = random_exponents(build.native, random.Random(0))
+        walk = dict([(degree, 1 if count > 0 else -1) for degree, count in key.items() if count][:8])
+        yield f"a step by each of {len(walk)} small degrees", lambda lib: lib.action(lib.start_A, walk)
 
     def operations(self, subject: "Subject") -> Iterator[tuple[str, "Operation"]]:
         from veluforge.measure.benchmark.protocols import class_group_operations

@@ -11,14 +11,19 @@ from veluforge.registry.families import Family
 if TYPE_CHECKING:
     from veluforge.api.model import Section, Traits
     from veluforge.binding.library import Library
+    from veluforge.binding.native import Native
     from veluforge.emit.addition import Addition
     from veluforge.emit.context import Context
     from veluforge.library.manifest import Manifest
     from veluforge.measure.benchmark.protocols import Operation
     from veluforge.measure.benchmark.subject import Subject
+    from veluforge.measure.builds import Build
     from veluforge.parameters import Factorisation
     from veluforge.plan.planner import Plan
+    from veluforge.plan.record import Record
     from veluforge.spec import Spec
+    from veluforge.tuning.findings import Yardstick
+    from veluforge.tuning.judges import Bench
     from veluforge.verify.constants import TableCheck
 
 
@@ -89,6 +94,28 @@ class _Csidh(Family):
         degrees = [degree for degree in library.degrees if degree < 1 << 16][:4]
         exponents = dict(zip(degrees, (1, -1, 1, -1), strict=False))
         return {"an action": lambda lib: lib.action(lib.start_A, exponents)}
+
+    def explanation(self, context: "Context") -> dict[str, list[dict[str, Any]]]:
+        from veluforge.families.csidh.explanation import explanation
+
+        return explanation(context, has_fourth_root=self.keys_on_surface)
+
+    def tune(
+        self, plan: "Plan", bench: "Bench", record: "Record", progress: Callable[[str, float], None]
+    ) -> Iterator["Record"]:
+        from veluforge.families.csidh.tuning import tune_batches
+
+        return tune_batches(plan, bench, record, progress)
+
+    def yardstick(self, plan: "Plan", native: "Native") -> "Yardstick | None":
+        from veluforge.families.csidh.tuning import chain_yardstick
+
+        return chain_yardstick(plan, native, points=1, in_lanes=False)
+
+    def headlines(self, build: "Build") -> Iterator[tuple[str, Callable[[Any], object]]]:
+        from veluforge.families.csidh.tuning import headlines
+
+        return headlines(build)
 
     def operations(self, subject: "Subject") -> Iterator[tuple[str, "Operation"]]:
         from veluforge.measure.benchmark.protocols import class_group_operations

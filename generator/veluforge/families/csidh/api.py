@@ -1,6 +1,6 @@
 """The C interface of the class-group action and the key exchange."""
 
-from veluforge.api.core import CONTEXT, field_types
+from veluforge.api.core import CONTEXT, STEPS, field_types
 from veluforge.api.model import (
     BYTE,
     GAP,
@@ -30,7 +30,24 @@ def sections(traits: Traits, *, on_surface: bool) -> list[Section]:
     space = traits.key_space
     assert space
     degree_count = Macro("DEGREE_COUNT", len(traits.degrees))
-    return [_action(traits, space, degree_count, on_surface), _exchange(traits, space, degree_count)]
+    rehearsal: list[Entry] = [
+        "The work of the batch of `width` degrees from the one at `first`, for the tuner: with steps, an "
+        "isogeny that pushes `count` points; without, their multiplication.",
+        function(
+            STATUS,
+            "rehearse_batch",
+            first=UINT32,
+            width=UINT32,
+            steps=reads(STEPS),
+            count=UINT32,
+            in_lanes=INT,
+        ),
+    ]
+    return [
+        _action(traits, space, degree_count, on_surface),
+        _exchange(traits, space, degree_count),
+        Section("", rehearsal, internal=True),
+    ]
 
 
 def _action(traits: Traits, space: KeySpace, degree_count: Macro, on_surface: bool) -> Section:

@@ -35,7 +35,7 @@ def addition(context: Context) -> Addition:
         values["start_point_seed"] = least_point_seed(p, parameters.start_a or 0, parameters.degrees)
         values["degrees_exceed_hasse"] = math.prod(parameters.degrees) ** 2 > 16 * p
     if family_named(parameters.family).keys_on_surface:
-        values["fourth_root"] = addition_chain.search((p + 1) // 8, max(2, context.chain_registers))
+        values["fourth_root"] = fourth_root_chain(context)
     files, headers = {}, ["action_tables.h", "exchange_constants.h"]
     if action.batches_in_lanes:
         values["in_lanes"] = {
@@ -45,12 +45,18 @@ def addition(context: Context) -> Addition:
         }
         files = runtime_unit("csidh/keys_in_lanes.c")
         headers.append("lanes_instance.h")
+    lane_units = list(files)
     files |= {f"src/{name}": context.render(f"families/csidh/{name}.j2", **values) for name in headers}
     return Addition(
         files=files,
+        lane_units=lane_units,
         parts={"fp": ["runtime/csidh/exchange.c"]},
         self_tests={"test_action": context.render("families/csidh/selftest_action.c.j2", **values)},
     )
+
+
+def fourth_root_chain(context: Context) -> addition_chain.AdditionChain:
+    return addition_chain.search((context.plan.parameters.p + 1) // 8, max(2, context.chain_registers))
 
 
 def _self_test_depth(limbs: int, torsion: Torsion, tables: ActionTables) -> str:

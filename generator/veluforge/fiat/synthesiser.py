@@ -10,6 +10,7 @@ import gmpy2
 
 from veluforge import process
 from veluforge.errors import InputError, ToolError
+from veluforge.fiat.syntax import ARITIES
 from veluforge.limbs import limb_count
 
 _TOOL_SETTING = "VELUFORGE_FIAT"
@@ -19,21 +20,35 @@ _SECONDS_BETWEEN_REPORTS = 10
 _QUOTED_LINES = 10
 
 _STANDALONE, _COMBINED = "word_by_word_montgomery", "fiat_crypto"
-_FUNCTIONS = ("mul", "square", "add", "sub", "opp", "from_montgomery", "to_montgomery")
 # The synthesiser recurses deeply. A shell lifts the stack limit for it alone, and parses only this line.
 _WITH_LARGEST_STACK = ("/bin/sh", "-c", 'ulimit -s "$(ulimit -H -s)" 2>/dev/null; exec "$@"', "sh")
 
-_ONE_LIMB = "Fiat-Crypto v0.0.25 cannot synthesise subtraction for a prime of 64 bits or fewer"
+ONE_LIMB = "Fiat-Crypto v0.0.25 cannot synthesise subtraction for a prime of 64 bits or fewer"
 _ALTERNATIVE = "or choose another back end"
 
 
 def prepare(p: int) -> tuple[list[str], float, float, str]:
     """The start of the command, the expected and the most seconds, and the cost in words."""
+    seconds, cost = expected_cost(p)
+    return _find_tool(limb_count(p), cost), seconds, _time_limit(seconds, cost), cost
+
+
+def expected_cost(p: int) -> tuple[float, str]:
+    """In seconds, and in words."""
     limbs = limb_count(p)
-    # Fitted to v0.0.25 on a Zen 5 core, from 2 to 16 limbs.
-    seconds, gigabytes = 1 + 20 * (limbs / 8) ** 5, 0.05 + 0.45 * (limbs / 8) ** 3.7
-    cost = f"about {_duration(seconds)} and {gigabytes:,.1f} GB of memory"
-    return _find_tool(limbs, cost), seconds, _time_limit(seconds, cost), cost
+    # Fitted to v0.0.25 on a Zen 5 core, from 2 to 16 limbs, and halved for four functions of those seven.
+    seconds, gigabytes = 1 + 10 * (limbs / 8) ** 5, 0.05 + 0.45 * (limbs / 8) ** 3.7
+    return seconds, f"about {_duration(seconds)} and {gigabytes:,.1f} GB of memory"
+
+
+def shell_command(p: int) -> str:
+    """What to run on another machine. It prints the JSON."""
+    return " ".join([_STANDALONE, *_arguments(p)])
+
+
+def _arguments(p: int) -> list[str]:
+    # gmpy2 prints numbers past Python's limit of 4300 digits.
+    return ["--lang", "JSON", "--emit-all-casts", "field", "64", gmpy2.digits(p), *ARITIES]
 
 
 def synthesise(p: int, report: Callable[[str], None]) -> str:
@@ -53,16 +68,14 @@ def synthesise(p: int, report: Callable[[str], None]) -> str:
             report(f"Fiat-Crypto has run for {_duration(elapsed)} of about {_duration(seconds)}")
 
     report(f"running Fiat-Crypto once for this prime; expect {cost}")
-    # gmpy2 prints numbers past Python's limit of 4300 digits.
-    arguments = ["--lang", "JSON", "--emit-all-casts", "field", "64", gmpy2.digits(p), *_FUNCTIONS]
-    outcome = process.run([*_WITH_LARGEST_STACK, *tool, *arguments], on_tick=on_tick, check=False)
+    outcome = process.run([*_WITH_LARGEST_STACK, *tool, *_arguments(p)], on_tick=on_tick, check=False)
     if outcome.status < 0:
         raise ToolError(
             f"Fiat-Crypto was ended by signal {-outcome.status}, perhaps for lack of memory or stack; "
             f"this prime needs {cost}"
         )
     if outcome.status != 0:
-        hint = f"\n{_ONE_LIMB}; choose another back end" if p < 2**64 else ""
+        hint = f"\n{ONE_LIMB}; choose another back end" if p < 2**64 else ""
         raise ToolError(f"Fiat-Crypto failed with status {outcome.status}:\n{_reason(outcome)}{hint}")
     return outcome.stdout
 
@@ -80,12 +93,13 @@ def _find_tool(limbs: int, cost: str) -> list[str]:
     """The start of the command line."""
     path = find_synthesiser()
     if path is None and limbs == 1:
-        raise ToolError(f"{_ONE_LIMB}, and no synthesiser is installed; choose another back end")
+        raise ToolError(f"{ONE_LIMB}, and no synthesiser is installed; choose another back end")
     if path is None:
         raise ToolError(
-            f"the fiat back end needs Fiat-Crypto's synthesiser for this prime ({cost}). Get it from "
+            f"this prime needs Fiat-Crypto's synthesiser ({cost}). Get it from "
             "https://github.com/mit-plv/fiat-crypto/releases or with `opam install coq-fiat-crypto`, then "
-            f"put {_STANDALONE} or {_COMBINED} on PATH or name it in {_TOOL_SETTING}; {_ALTERNATIVE}"
+            f"put {_STANDALONE} or {_COMBINED} on PATH or name it in {_TOOL_SETTING}; "
+            f"or see `veluforge fiat SPEC` to run it elsewhere, {_ALTERNATIVE}"
         )
     # Downloaded releases spell the combined program in several ways, with a version and a platform.
     name = Path(path).name.lower().replace("-", "_")

@@ -1,9 +1,9 @@
-"""The `fiat` back end: Fiat-Crypto's functions printed as C, with our glue around them."""
+"""Fiat-Crypto's functions printed as C, with our glue around them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from veluforge.backends.fiat.program import fiat_program
-from veluforge.backends.fiat.syntax import (
+from veluforge.emit.jinja import render
+from veluforge.fiat.syntax import (
     ARITIES,
     Expression,
     Input,
@@ -12,18 +12,20 @@ from veluforge.backends.fiat.syntax import (
     Statement,
     Target,
     Variable,
+    parse,
 )
-from veluforge.emit.jinja import render
 from veluforge.limbs import limb_count
 
+FIAT_UNIT = "src/fiat_kernels.c"
 
-def fiat_routines(prefix: str, p: int, progress: Callable[[str], None] | None = None) -> str:
-    """C source that defines every kernel of kernels.h. `progress` hears from a running synthesiser."""
-    program = fiat_program(p, progress)
+
+def fiat_routines(prefix: str, p: int, json_text: str) -> str:
+    """C source that defines every mandatory routine of kernels.h."""
     functions = [
-        {"name": name, "arity": ARITIES[name], "lines": _lines(body)} for name, body in program.items()
+        {"name": name, "arity": ARITIES[name], "lines": _lines(body)}
+        for name, body in parse(json_text, limb_count(p)).items()
     ]
-    return render("backends/fiat/kernels.c.j2", prefix=prefix, limbs=limb_count(p), functions=functions)
+    return render("core/fiat_kernels.c.j2", prefix=prefix, limbs=limb_count(p), functions=functions)
 
 
 def _lines(body: Sequence[Statement]) -> list[str]:

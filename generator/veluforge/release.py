@@ -1,0 +1,3 @@
+"""The release of Veluforge."""
+
+RELEASE = "0.2.0"

@@ -83,7 +83,7 @@ def test_text_of_a_dense_prime(without_vectors):
 
 
 def test_no_assembly_beyond_144_limbs(without_vectors):
-    facts = availability.describe_backends(2**9689 - 1)
+    facts = availability.describe_backends(read_spec(2**9689 - 1))
     assert facts["default_backend"] == "portable" and "144 limbs" in facts["backends"]["asm"]["reason"]
 
 

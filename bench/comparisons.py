@@ -11,7 +11,7 @@ from veluforge.measure.results import Finding, Results
 
 SIDE_BY_SIDE = Path(__file__).parent / "data/side_by_side.toml"
 
-_PEERS = ("highctidh", "GMP", "OpenSSL", "FLINT", "PARI")
+_PEERS = ("highctidh", "GMP", "OpenSSL", "FLINT", "PARI", "sqisign-verify")
 
 
 @dataclass(frozen=True)

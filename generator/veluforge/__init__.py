@@ -5,8 +5,11 @@ The names here are the Python interface. The modules below are not, and may chan
 
 import os
 
+from veluforge.binding.curves import Curve
 from veluforge.binding.library import Library
+from veluforge.binding.maps import Isogeny, Isomorphism, WeierstrassMap
 from veluforge.binding.opening import open_built, open_library
+from veluforge.binding.points import Point
 from veluforge.errors import CheckError, InputError, InvalidKeyError, SpecError, ToolError, VeluforgeError
 from veluforge.families.bsidh.binding import BsidhLibrary
 from veluforge.families.crs.binding import CrsLibrary
@@ -20,12 +23,17 @@ __all__ = [
     "BsidhLibrary",
     "CheckError",
     "CrsLibrary",
+    "Curve",
     "InputError",
     "InvalidKeyError",
+    "Isogeny",
+    "Isomorphism",
     "Library",
+    "Point",
     "SpecError",
     "ToolError",
     "VeluforgeError",
+    "WeierstrassMap",
     "load",
 ]
 

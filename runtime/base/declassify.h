@@ -18,7 +18,9 @@ typedef enum {
     /* The random bytes that test a public curve. They are drawn apart from all others. */
     PUBLIC_CHALLENGE,
     /* The coefficient of a new public key, for the search for its point seed. */
-    PUBLIC_KEY
+    PUBLIC_KEY,
+    /* Whether a point has the order that the caller gave. As for a refusal, the result says so anyway. */
+    PUBLIC_ORDER
 } public_reason;
 
 #ifdef VELUFORGE_SECRECY_CHECK

@@ -2,12 +2,8 @@
 #ifndef VELUFORGE_CURVE_LADDER_H
 #define VELUFORGE_CURVE_LADDER_H
 
+#include "../base/integer.h"
 #include "xonly.h"
-
-static inline uint64_t scalar_bit(const uint8_t *scalar, size_t index)
-{
-    return scalar[index / 8] >> index % 8 & 1;
-}
 
 /* The ladder's difference cannot be infinity or (0 : 1). Those have order 1 and 2, so parity decides. */
 OUT_OF_LINE void ladder_finish(point *r, const point *result, const point *p, uint64_t odd)
@@ -19,20 +15,28 @@ OUT_OF_LINE void ladder_finish(point *r, const point *result, const point *p, ui
     point_select(r, degenerate, &special, result);
 }
 
-/* The time depends on `bits` alone. */
-static inline void xmul(point *r, const point *p, const uint8_t *scalar, size_t bits, const curve *e)
+/* [scalar]P and [scalar + 1]P, for P other than those two. Returns the scalar's last bit. */
+static inline uint64_t ladder_pair(point pair[2], const point *p, const uint8_t *scalar, size_t bits, const curve *e)
 {
-    point low, high = *p;
-    point_set_infinity(&low);
+    point_set_infinity(&pair[0]);
+    pair[1] = *p;
     uint64_t swapped = 0;
     for (size_t index = bits; index-- > 0;) {
         uint64_t bit = scalar_bit(scalar, index);
-        point_swap(&low, &high, word_mask(bit ^ swapped));
+        point_swap(&pair[0], &pair[1], word_mask(bit ^ swapped));
         swapped = bit;
-        xdbladd(&low, &high, p, e);
+        xdbladd(&pair[0], &pair[1], p, e);
     }
-    point_swap(&low, &high, word_mask(swapped));
-    ladder_finish(r, &low, p, swapped);
+    point_swap(&pair[0], &pair[1], word_mask(swapped));
+    return swapped;
+}
+
+/* The time depends on `bits` alone. */
+static inline void xmul(point *r, const point *p, const uint8_t *scalar, size_t bits, const curve *e)
+{
+    point pair[2];
+    uint64_t odd = ladder_pair(pair, p, scalar, bits, e);
+    ladder_finish(r, &pair[0], p, odd);
 }
 
 /* The time depends on the scalar, not on the point or curve. */

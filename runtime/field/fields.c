@@ -1,6 +1,8 @@
 /* The public field functions, and what the library says of itself. */
 #include "fp2.h"
 
+#include "divsteps.h"
+
 #ifdef VELUFORGE_COUNTED
 __attribute__((visibility("default"))) operation_log operations;
 #endif
@@ -37,11 +39,6 @@ int PREFIXED(cancel_on_flag)(void *user, uint64_t done, uint64_t total)
     return __atomic_load_n((int *)user, __ATOMIC_RELAXED);
 }
 
-static int error_unless(uint64_t mask, int error)
-{
-    return error * (int)(~mask & 1);
-}
-
 static uint64_t choice_mask(int choice)
 {
     return ~word_mask(word_is_zero((uint64_t)choice));
@@ -75,7 +72,8 @@ void PREFIXED(fp_inv_by_power)(fp *r, const fp *a)
 
 void PREFIXED(fp_inv_by_divsteps)(fp *r, const fp *a)
 {
-    fp_inv_by_divsteps(r, a);
+    COUNT(inv, 1);
+    divsteps_invert(r->limbs, a->limbs);
 }
 
 int PREFIXED(fp_legendre)(const fp *a)
@@ -88,7 +86,9 @@ int PREFIXED(fp_legendre_by_power)(const fp *a)
     return fp_legendre_by_power(a);
 }
 
+/* R is a square, so the Montgomery form has the symbol of the element. */
 int PREFIXED(fp_legendre_by_divsteps)(const fp *a)
 {
-    return fp_legendre_by_divsteps(a);
+    COUNT(legendre, 1);
+    return divsteps_legendre(a->limbs);
 }

@@ -2,7 +2,6 @@
 #ifndef VELUFORGE_FIELD_FP_POWERS_H
 #define VELUFORGE_FIELD_FP_POWERS_H
 
-#include "divsteps.h"
 #include "fp.h"
 
 OUT_OF_LINE void fp_power(fp *r, const fp *a, const addition_chain *chain)
@@ -26,15 +25,10 @@ static inline void fp_inv_by_power(fp *r, const fp *a)
     fp_power(r, a, &CHAIN_INVERSE);
 }
 
-OUT_OF_LINE void fp_inv_by_divsteps(fp *r, const fp *a)
-{
-    COUNT(inv, 1);
-    divsteps_invert(r->limbs, a->limbs);
-}
-
+/* Divsteps are slow to compile, so fields.c has the library's only copy. */
 static inline void fp_inv(fp *r, const fp *a)
 {
-    (INVERT_BY_DIVSTEPS ? fp_inv_by_divsteps : fp_inv_by_power)(r, a);
+    (INVERT_BY_DIVSTEPS ? PREFIXED(fp_inv_by_divsteps) : fp_inv_by_power)(r, a);
 }
 
 static inline int fp_legendre_by_power(const fp *a)
@@ -44,16 +38,9 @@ static inline int fp_legendre_by_power(const fp *a)
     return (int)(fp_equal(&symbol, &FP_ONE) & 2) + (int)(fp_is_zero(&symbol) & 1) - 1;
 }
 
-/* R is a square, so the Montgomery form has the symbol of the element. */
-OUT_OF_LINE int fp_legendre_by_divsteps(const fp *a)
-{
-    COUNT(legendre, 1);
-    return divsteps_legendre(a->limbs);
-}
-
 static inline int fp_legendre(const fp *a)
 {
-    return (LEGENDRE_BY_DIVSTEPS ? fp_legendre_by_divsteps : fp_legendre_by_power)(a);
+    return (LEGENDRE_BY_DIVSTEPS ? PREFIXED(fp_legendre_by_divsteps) : fp_legendre_by_power)(a);
 }
 
 /* A mask. Zero is a square. */

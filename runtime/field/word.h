@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "../base/out_of_line.h"
+
 #if defined(__SIZEOF_INT128__) && !defined(WORD_PLAIN_C)
 #define WORD_HAS_INT128
 __extension__ typedef unsigned __int128 word_pair;
@@ -15,8 +17,6 @@ __extension__ typedef unsigned __int128 word_pair;
 
 /* For helpers that are only fast once the caller's constants and registers reach them. */
 #define WORD_INLINE static inline __attribute__((always_inline, unused))
-/* For long functions with many callers, which an instance may not need. */
-#define OUT_OF_LINE static __attribute__((noinline, unused))
 
 /* x, with all that the compiler knew about it forgotten, so that it cannot turn a mask back into a branch. */
 WORD_INLINE uint64_t word_barrier(uint64_t x)
@@ -39,6 +39,12 @@ WORD_INLINE uint64_t word_sign_mask(uint64_t x)
 WORD_INLINE uint64_t word_select(uint64_t mask, uint64_t if_set, uint64_t if_clear)
 {
     return if_clear ^ (mask & (if_set ^ if_clear));
+}
+
+/* A status, without a branch: 0 if the mask is set. */
+WORD_INLINE int error_unless(uint64_t mask, int error)
+{
+    return error * (int)(~mask & 1);
 }
 
 WORD_INLINE uint64_t word_is_zero(uint64_t x)

@@ -1,24 +1,24 @@
-/* A cyclic isogeny of smooth degree, as a chain of links along an optimal strategy.
+/* A cyclic isogeny of smooth degree, as a chain of links along an optimal strategy. Constant time for a given degree.
  *
  * The links ascend: fours, a two if one is left, then the odd primes. So the dearest push the fewest points.
- * Not constant time: it branches on whether the curve is singular, and on the order of each link's kernel.
  */
 #ifndef VELUFORGE_ISOGENY_SMOOTH_CHAIN_H
 #define VELUFORGE_ISOGENY_SMOOTH_CHAIN_H
 
-#include "even_degree.h"
+#include "../base/declassify.h"
+#include "../base/prime_powers.h"
+#include "chain_strategy.h"
 #include "handle.h"
-#include "strategy.h"
-
-typedef PREFIXED(prime_power) prime_power;
+#include "small_degree.h"
 
 typedef struct {
     const context *ctx;
     size_t length;
     uint32_t *degrees;
-    strategy route;
-    point *points;  /* the caller's, and then the saved ones */
-    uint32_t *ends; /* for each saved point, the last link whose kernel comes from it */
+    chain_strategy route;
+    point *points;       /* the caller's, and then the saved ones */
+    uint32_t *ends;      /* for each saved point, the first link whose kernel does not come from it */
+    isogeny_link *links; /* null, or where the walk is recorded */
     scratch link_memory;
 } smooth_chain;
 
@@ -27,126 +27,153 @@ static inline size_t link_count(const prime_power *factor)
     return factor->prime == 2 ? (factor->exponent + 1) / 2 : factor->exponent;
 }
 
+/* Raises `bytes` to what a link of this degree needs. */
+static inline int cover_link(uint64_t *bytes, const context *ctx, uint32_t degree)
+{
+    steps plan;
+    if (degree == 2 || degree == 4)
+        return OK;
+    int status = resolve_steps(&plan, ctx, degree, NULL);
+    if (!status)
+        *bytes = more_bytes(*bytes, kernel_bytes(&plan, degree, degree));
+    return status;
+}
+
 /* Checks the factors, and gives the chain its memory. */
-static int smooth_chain_in(smooth_chain *c, scratch *memory, const context *ctx, const prime_power *order,
-                           size_t factors, size_t count)
+OUT_OF_LINE int smooth_chain_in(smooth_chain *c, scratch *memory, const context *ctx, const prime_power *order,
+                                size_t factors, size_t count)
 {
     uint64_t link_bytes = 0, exponents = 0;
+    size_t primes = 0;
     *c = (smooth_chain){.ctx = ctx};
-    for (const prime_power *factor = order; factors--; factor++) {
+    for (size_t n = 0; n < factors; n++) {
         /* No point of a curve over F_p^2 has an order with more prime factors. */
-        exponents += factor->exponent;
-        if (exponents > 2 * FP_BITS || (factor > order && factor->prime <= factor[-1].prime))
+        exponents += order[n].exponent;
+        if (exponents > 2 * FP_BITS || (n && order[n].prime <= order[n - 1].prime))
             return ERROR_ARGUMENT;
-        c->length += link_count(factor);
-        if (factor->prime == 2 || !factor->exponent)
+        if (!order[n].exponent)
             continue;
-        steps plan;
-        int status = resolve_steps(&plan, ctx, factor->prime, NULL);
+        int status = order[n].prime == 4 ? ERROR_DEGREE : cover_link(&link_bytes, ctx, order[n].prime);
         if (status)
             return status;
-        link_bytes = more_bytes(link_bytes, kernel_bytes(&plan, factor->prime, factor->prime));
+        c->length += link_count(&order[n]);
+        primes++;
     }
-    if (count > MAX_SCRATCH_BYTES / sizeof(point))
+    if (count > MAX_SCRATCH_BYTES / sizeof(xy_point))
         return ERROR_LIMIT;
     c->degrees = TAKE(memory, uint32_t, c->length);
-    c->route = strategy_in(memory, c->length);
+    c->route = chain_strategy_in(memory, c->length, primes == 1);
     c->points = TAKE(memory, point, count + c->length);
     c->ends = TAKE(memory, uint32_t, c->length);
     c->link_memory = scratch_split(memory, link_bytes);
     return OK;
 }
 
-static inline int smooth_chain_bytes(uint64_t *bytes, const context *ctx, const prime_power *order,
-                                     size_t factors, size_t count)
+/* In field products, of which a doubling or an addition takes 6. */
+static inline link_costs costs_of_link(uint32_t degree)
 {
-    smooth_chain c;
-    scratch memory = MEASURING;
-    int status = smooth_chain_in(&c, &memory, ctx, order, factors, count);
-    *bytes = memory.used;
-    return status;
+    if (degree <= 4)
+        return (link_costs){degree == 2 ? 6 : 12, 2 * degree};
+    return (link_costs){12u * (31u - (unsigned)__builtin_clz(degree)), plan_for(degree, 1)->push_cost};
 }
 
-/* Costs are in field products, of which a doubling or an addition takes 6. */
-static void smooth_chain_plan(smooth_chain *c, const prime_power *order, size_t factors)
+static inline void smooth_chain_plan(smooth_chain *c, const prime_power *order, size_t factors)
 {
-    strategy_clear(&c->route);
-    for (const prime_power *factor = order; factors--; factor++) {
-        for (size_t n = 0; n < link_count(factor); n++) {
-            uint32_t degree = factor->prime == 2 && 2 * n + 1 < factor->exponent ? 4 : factor->prime;
-            c->degrees[c->route.count] = degree;
-            if (degree % 2)
-                strategy_append(&c->route, 12u * (31u - (unsigned)__builtin_clz(degree)),
-                                plan_for(degree, 1)->push_cost);
-            else
-                strategy_append(&c->route, 3 * degree, 2 * degree);
+    for (size_t factor = 0, link = 0; factor < factors; factor++) {
+        uint32_t prime = order[factor].prime;
+        for (size_t n = 0; n < link_count(&order[factor]); n++, link++) {
+            c->degrees[link] = prime == 2 && 2 * n + 1 < order[factor].exponent ? 4 : prime;
+            set_link_costs(&c->route, link, costs_of_link(c->degrees[link]));
         }
     }
-    strategy_solve(&c->route);
+    chain_strategy_solve(&c->route);
 }
 
-static void multiply_by_links(point *p, const smooth_chain *c, size_t start, size_t end, const curve *e)
+/* A point whose order the degree does not divide may become (0 : 0). */
+OUT_OF_LINE void multiply_by_degree(point *p, uint32_t degree, const curve *e)
 {
-    for (size_t link = start; link < end; link++) {
-        uint32_t degree = c->degrees[link];
-        if (degree % 2)
-            xmul_word_vartime(p, p, degree, e);
-        for (; degree % 2 == 0; degree /= 2)
+    point twice;
+    if (degree > 4) {
+        xmul_word_vartime(p, p, degree, e);
+    } else if (degree == 3) {
+        xdbl(&twice, p, e);
+        xadd(p, &twice, p, p);
+    } else {
+        xdbl(p, p, e);
+        if (degree == 4)
             xdbl(p, p, e);
     }
 }
 
-/* Pushes the first `count` points through a link. The generator's order divides the link's degree. */
-static int take_link(const smooth_chain *c, size_t link, curve *e, size_t count, const point *generator)
+/* A mask. If the first link of each prime has such a kernel, the chain's generator has the whole order. */
+static inline uint64_t has_order(const point *generator, uint32_t degree, const curve *e)
 {
-    uint32_t degree = c->degrees[link];
-    point of_prime_order = *generator;
+    point lowest = *generator;
     if (degree == 4)
-        xdbl(&of_prime_order, generator, e);
-    if (fe_is_zero(&of_prime_order.z))
-        return ERROR_ORDER;
-    if (degree % 2 == 0) {
-        if (degree == 4)
-            (link ? four_isogeny : first_four_isogeny)(e, c->points, count, generator);
-        else if (link)
-            two_isogeny(e, c->points, count, generator);
-        else if (!first_two_isogeny(e, c->points, count, generator))
-            return ERROR_NOT_SQUARE;
-        return report_progress(c->ctx, link, c->length);
-    }
-    kernel k;
-    steps plan;
-    scratch memory = c->link_memory;
-    int status = resolve_steps(&plan, c->ctx, degree, NULL);
-    if (status)
-        return status;
-    kernel_in(&k, &memory, c->ctx, &plan, degree, degree);
-    status = kernel_start(&k, e, generator, degree);
-    if (!status)
-        status = isogeny_apply(&k, e, c->points, count);
-    wipe(&k, sizeof k);
-    return status;
+        multiply_by_degree(&lowest, degree = 2, e);
+    uint64_t is_trivial = fe_is_zero(&lowest.z);
+    multiply_by_degree(&lowest, degree, e);
+    return ~is_trivial & fe_is_zero(&lowest.z) & ~fe_is_zero(&lowest.x);
 }
 
-static int smooth_chain_walk(const smooth_chain *c, curve *e, size_t count, const point *generator)
+OUT_OF_LINE int start_link(kernel *k, const context *ctx, scratch memory, const curve *e, const point *generator,
+                           uint32_t degree)
 {
-    point *saved = c->points + count, current = *generator;
-    multiply_by_links(&current, c, 0, c->length, e);
-    if (!fe_is_zero(&current.z) || fe_is_zero(&current.x))
-        return ERROR_ORDER;
-    if (!c->length)
-        return OK;
+    steps plan;
+    int status = resolve_steps(&plan, ctx, degree, NULL);
+    if (status)
+        return status;
+    kernel_in(k, &memory, ctx, &plan, degree, degree);
+    return kernel_start(k, e, generator, degree);
+}
 
+/* Pushes the first `count` points through a link. */
+static inline int take_link(const smooth_chain *c, size_t link, curve *e, size_t count, const point *generator)
+{
+    uint32_t degree = c->degrees[link];
+    int is_new_prime = !link || (degree % 2 && degree != c->degrees[link - 1]);
+    if (is_new_prime && !declassified(has_order(generator, degree, e), PUBLIC_ORDER, 0))
+        return ERROR_ORDER;
+    if (c->links)
+        c->links[link] = (isogeny_link){*e, *generator, degree};
+    if (degree > 4) {
+        kernel k;
+        int status = start_link(&k, c->ctx, c->link_memory, e, generator, degree);
+        if (!status)
+            status = isogeny_apply(&k, e, c->points, count);
+        wipe(&k, sizeof k);
+        return status;
+    }
+    if (degree == 4)
+        (link ? four_isogeny : first_four_isogeny)(e, c->points, count, generator);
+    else if (degree == 3 || link)
+        (degree == 3 ? three_isogeny : two_isogeny)(e, c->points, count, generator);
+    else if (!declassified(first_two_isogeny(e, c->points, count, generator), PUBLIC_REFUSAL, 0))
+        return ERROR_NOT_SQUARE;
+    return report_progress(c->ctx, link, c->length);
+}
+
+/* Replaces the curve by the codomain, and the chain's first `count` points by their images. */
+OUT_OF_LINE int smooth_chain_walk(smooth_chain *c, curve *e, size_t count, const point *generator,
+                                  const prime_power *order, size_t factors)
+{
+    if (declassified(curve_is_singular(e), PUBLIC_REFUSAL, 0))
+        return ERROR_SINGULAR;
+    if (!c->length)
+        return declassified(fe_is_zero(&generator->z) & ~fe_is_zero(&generator->x), PUBLIC_ORDER, 0) ? OK : ERROR_ORDER;
+    smooth_chain_plan(c, order, factors);
+
+    point *saved = c->points + count;
     size_t depth = 1;
     saved[0] = *generator;
-    c->ends[0] = (uint32_t)c->length - 1;
+    c->ends[0] = (uint32_t)c->length;
     int status = OK;
     for (size_t link = 0; link < c->length && !status; link++) {
-        while (c->ends[depth - 1] > link) {
-            size_t last = c->ends[depth - 1], split = strategy_split(&c->route, link, last);
+        for (size_t end; (end = c->ends[depth - 1]) > link + 1; depth++) {
+            c->ends[depth] = (uint32_t)(link + first_part_of(&c->route, link, end - link));
             saved[depth] = saved[depth - 1];
-            multiply_by_links(&saved[depth], c, split + 1, last + 1, e);
-            c->ends[depth++] = (uint32_t)split;
+            for (size_t later = c->ends[depth]; later < end; later++)
+                multiply_by_degree(&saved[depth], c->degrees[later], e);
         }
         depth--;
         status = take_link(c, link, e, count + depth, &saved[depth]);
@@ -155,25 +182,21 @@ static int smooth_chain_walk(const smooth_chain *c, curve *e, size_t count, cons
 }
 
 /* After an error, the codomain and the points are untouched. */
-static int smooth_isogeny(const context *ctx, curve *codomain, point *points, size_t count, const curve *e,
-                          const point *generator, const prime_power *order, size_t factors)
+OUT_OF_LINE int smooth_isogeny(const context *ctx, curve *codomain, point *points, size_t count, const curve *e,
+                               const point *generator, const prime_power *order, size_t factors)
 {
-    uint64_t bytes;
-    scratch memory;
+    smooth_chain c;
+    scratch memory = MEASURING;
     void *allocation;
-    if (curve_is_singular(e))
-        return ERROR_SINGULAR;
-    int status = smooth_chain_bytes(&bytes, ctx, order, factors, count);
-    if (status || (status = scratch_acquire(ctx, &memory, &allocation, bytes)))
+    int status = smooth_chain_in(&c, &memory, ctx, order, factors, count);
+    if (status || (status = scratch_acquire(ctx, &memory, &allocation, memory.used)))
         return status;
 
-    smooth_chain c;
     curve reached = *e;
     smooth_chain_in(&c, &memory, ctx, order, factors, count);
-    smooth_chain_plan(&c, order, factors);
     for (size_t n = 0; n < count; n++)
         c.points[n] = points[n];
-    if (!(status = smooth_chain_walk(&c, &reached, count, generator))) {
+    if (!(status = smooth_chain_walk(&c, &reached, count, generator, order, factors))) {
         *codomain = reached;
         for (size_t n = 0; n < count; n++)
             points[n] = c.points[n];

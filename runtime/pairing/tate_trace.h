@@ -1,8 +1,8 @@
-/* The Tate pairing of Elligator's two points, by Robert's cubical ladder, and powers of it. Variable time.
+/* The Tate pairing of Elligator's two points, and powers of it. Variable time.
  *
- * With differential additions that divide by the difference's coordinates, and if [p + 1]P is infinity, [p + 1]P + Q
- * comes out as Q's coordinates times a factor. Its (p - 1)-th power is the square of the reduced pairing. That power
- * removes every factor in F_p, so only the addition whose difference is P - Q has to divide.
+ * The cubical ladder of P stays in F_p, and only its companion needs F_p^2. If [p + 1]P is infinity, that comes out as
+ * Q times a factor, whose (p - 1)-th power is the square of the reduced pairing. That power removes every factor in F_p,
+ * so the companion's additions may multiply z where they would divide x.
  *
  * The pairing has norm 1, and is kept as its trace. Traces of powers obey V(a + b) = V(a)*V(b) - V(a - b).
  */
@@ -15,6 +15,7 @@
 #include "../curve/ladder.h"
 #include "../field/fp2.h"
 #include "../field/fp_bytes.h"
+#include "cubical.h"
 
 /* The x-coordinates of P, Q and P - Q. None is 0, since -1 is no square, so the ladder has no exceptions. */
 typedef struct {
@@ -64,32 +65,31 @@ static void add_before_difference(fp2 *x, fp2 *z, const point *p)
 static int pairing_trace(const context *ctx, fp *trace, const fp *a, const fp *u)
 {
     elligator_pair given;
-    curve e;
+    cubical_ladder l;
+    fp a24, inverse_x;
     elligator_pair_of(&given, a, u);
-    curve_from_a(&e, a);
+    fp_add(&a24, a, &FP_ONE);
+    fp_add(&a24, &a24, &FP_ONE);
+    quarter_of(&a24, &a24);
+    fp_inv(&inverse_x, &given.p);
+    cubical_start(&l, &a24, &given.p, &inverse_x);
 
-    /* [k]P, [k + 1]P and [k]P + Q, for the leading bits k of p + 1 */
-    const point p = {given.p, FP_ONE};
-    point pair[2] = {p, p};
+    /* [k]P + Q, for the leading bits k of p + 1 */
     fp2 x, z;
-    point_set_infinity(&pair[0]);
     fp2_from_fp(&x, &given.q);
     fp2_set_one(&z);
     for (unsigned index = FP_BITS; index-- > 0;) {
         unsigned bit = index > P_PLUS_1_TWOS ? modulus_bit(index) : index == P_PLUS_1_TWOS;
-        add_before_difference(&x, &z, &pair[bit]);
+        add_before_difference(&x, &z, &l.pair[bit]);
         if (bit)
             fp2_mul(&z, &z, &given.difference);
         else
             fp2_mul_by_fp(&z, &z, &given.q);
-        if (index < P_PLUS_1_TWOS)
-            xdbl(&pair[0], &pair[0], &e);
-        else
-            xdbladd(&pair[bit], &pair[1 - bit], &p, &e);
+        cubical_step(&l, bit, index >= P_PLUS_1_TWOS);
         if (index % 64 == 0 && report_progress(ctx, FP_BITS - index, FP_BITS))
             return ERROR_CANCELLED;
     }
-    if (!fp_is_zero(&pair[0].z))
+    if (!fp_is_zero(&l.pair[0].z))
         return ERROR_ORDINARY;
 
     fp norm;

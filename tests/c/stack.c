@@ -62,6 +62,26 @@ static void isogenies(void)
     }
 }
 
+/* A = 0 is supersingular, and 12 divides p + 1. */
+static void torsion(void)
+{
+    static const P(prime_power) order[] = {{2, 2}, {3, 1}};
+    static const uint8_t n[] = {12};
+    static const P(fp2) zero, weierstrass[5] = {[3] = {.re = {{1}}}};
+    static uint8_t coordinates[2][UPPER(FP2_BYTES)];
+    static P(fp2_xy_curve) e;
+    static P(fp2_xy_point) basis[2];
+    static P(fp2_isomorphism) map;
+    P(fp2_xy_curve_from_a)(&e, &zero);
+    CHECK(P(fp2_torsion_basis_vartime)(NULL, basis, &e, order, 2, NULL, 0) == 0);
+    CHECK(P(fp2_tate_pairing)(&root2, &basis[0], &basis[1], n, 4, &e) == 0);
+    CHECK(P(fp2_coordinates_vartime)(NULL, coordinates[0], coordinates[1], basis, basis, &e, order, 2) == 0);
+    P(fp2_xy_to_x)(points2, basis);
+    CHECK(P(fp2_xychain)(NULL, &e, NULL, basis, 2, &e, points2, order, 2) == 0);
+    P(fp2_set_word)(&root2, 1);
+    CHECK(P(fp2_from_weierstrass_vartime)(&e, &map, weierstrass, &root2) == 0);
+}
+
 static void supersingularity(void)
 {
     for (unsigned test = UPPER(TEST_AUTO); test <= UPPER(TEST_DOLISKANI); test++)
@@ -124,6 +144,7 @@ int main(void)
     MEASURE(fields);
     MEASURE(ladders);
     MEASURE(isogenies);
+    MEASURE(torsion);
     MEASURE(supersingularity);
     MEASURE(variable_time_action);
     MEASURE(exchange);

@@ -9,7 +9,7 @@ import pytest
 
 import veluforge
 from support import commands
-from support.libraries import library, vectors
+from support.libraries import library, slow, vectors
 from veluforge.binding.native import Native
 from veluforge.library.request import make_request
 from veluforge.measure.workloads import IsogenyRig
@@ -100,7 +100,9 @@ def test_tuning_measures_batches_and_costs_and_says_how_each_choice_won(run, tmp
 
 
 @pytest.mark.filterwarnings("ignore:the tuning record")
-@pytest.mark.parametrize(("i", "j", "method"), [(1, 1, "table"), (2, 64, "table"), (2, 64, "affine_table")])
+@pytest.mark.parametrize(
+    ("i", "j", "method"), [slow(1, 1, "table"), slow(2, 64, "table"), (2, 64, "affine_table")]
+)
 def test_any_recorded_steps_and_costs_of_a_batch_give_the_right_curves(tmp_path, i, j, method):
     backend = "ifma-model" if lack_here("ifma") else "ifma"
     known = library(NAME)

@@ -185,13 +185,20 @@ def test_chain_refuses_what_is_not_its_kernel(toy):
         with pytest.raises(ValueError, match="order is not"):
             toy.chain(side.A, toy.xmul(side.A, side.basis[0], side.degree // actual), claimed)
     for order in (0, -4, 1024, 13, 3 * 7):
-        with pytest.raises(ValueError, match="must divide"):
+        with pytest.raises(ValueError, match="order is not" if order > 0 else "must be positive"):
             toy.chain(side.A, side.basis[0], order)
     with pytest.raises(ValueError, match="singular"):
         toy.chain(2, 0, 2)
+
+
+def test_the_quotient_by_the_origin_has_a_model_without_full_two_torsion(toy):
     a = next(a for n in range(9) if toy.fp2.sqrt(toy.fp2.sub(toy.fp2.sqr(a := (n, 1)), 4)) is None)
-    with pytest.raises(ValueError, match="no Montgomery form"):
-        toy.chain(a, 0, 2)
+    assert toy.j_invariant(toy.chain(a, 0, 2)[0]) == velu_j(Element(*a, toy.p), 0, [2])
+
+
+def test_ints_are_taken_in_the_quadratic_field(toy):
+    assert toy.j_invariant(6) == (287496, 0)
+    assert (toy.xmul(6, 1, 2), toy.chain(6, None, 1)) == ((0, 0), ((6, 0), []))
 
 
 def test_exchange_reaches_the_quotient_by_both_kernels(toy):

@@ -92,7 +92,7 @@ def test_safe_as_a_guest(tmp_path, monkeypatch, spec):
 )
 def test_the_stack_that_the_manual_asks_for_is_enough(tmp_path, spec, kib):
     rows = [line.split() for line in programs.run_program(library(spec), "stack", tmp_path).splitlines()]
-    assert len(rows) == 7 and all(0 < int(reached) < 1024 * kib for _, reached in rows), rows
+    assert len(rows) == 8 and all(0 < int(reached) < 1024 * kib for _, reached in rows), rows
 
 
 @pytest.mark.parametrize("openmp", ["-fopenmp", ""])

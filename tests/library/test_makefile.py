@@ -61,6 +61,7 @@ def test_the_installed_openmp_runtime_is_the_one_that_was_linked(folder, tmp_pat
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="dispatch is for x86-64")
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["clang", "gcc"])
 def test_dispatch_chooses_before_a_static_program_has_started(tmp_path, compiler):
     folder = programs.copy_sources(library("toy-csidh-128", "dispatch"), tmp_path / "library")

@@ -39,7 +39,7 @@ def written(files, folder):
 def test_csidh_512_on_assembly_has_no_source_of_other_schemes_or_back_ends():
     files = sources("csidh-512", "asm")
     assert "runtime/csidh/exchange.c" in files
-    assert [path for path in files if re.search("crs|bsidh|ifma|smooth|pairing|in_lanes", path)] == []
+    assert [path for path in files if re.search("crs|bsidh|ifma|tate_trace|in_lanes", path)] == []
 
 
 @pytest.mark.parametrize(("spec", "backend"), KINDS)
@@ -63,9 +63,7 @@ def test_each_file_of_the_runtime_includes_what_it_needs(tmp_path, spec, backend
     for path in files:
         if path.startswith("runtime/") and not path.endswith(parts):
             is_an_instance = re.search(r"fe_as_|in_lanes\.c|fq\.h|torsion\.c", path)
-            groups[None if is_an_instance else "fp2" if re.search("smooth|bsidh", path) else "fp"].append(
-                path
-            )
+            groups[None if is_an_instance else "fp2" if re.search("bsidh", path) else "fp"].append(path)
     command = [programs.any_compiler(), *FLAGS, "-fsyntax-only", "-Werror=implicit", "-DFQ_CAPACITY=2"]
     written(files, tmp_path)
     for field, paths in groups.items():

@@ -159,6 +159,12 @@ def test_bsidh_keys_pass_between_machines(tmp_path, triple):
         assert call("shared", private, our_public, side) == (secret,)
 
 
+@pytest.mark.slow
+@every_target
+def test_points_pairings_and_chains(tmp_path, triple):
+    assert programs.run(cross_program(tmp_path, "toy-bsidh-37", triple, "curves")).stdout == "done\n"
+
+
 def test_without_qemu_the_self_test_is_reported_as_not_run(tmp_path):
     if not tools_for(AARCH64).runner:
         pytest.skip("this machine needs no emulator for AArch64")

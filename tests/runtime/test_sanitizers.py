@@ -1,4 +1,4 @@
-"""The isogeny vectors and the calls for many keys on several threads, under clang's sanitizers."""
+"""The isogeny vectors, the curves' functions, and many keys on several threads, under clang's sanitizers."""
 
 import pytest
 
@@ -19,7 +19,7 @@ SANITIZERS = {
 ENVIRONMENT = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1", "OMP_STACKSIZE": "1M"}
 
 
-def sanitized(lib, field, sanitizer, program, macros, folder):
+def sanitized(lib, field, sanitizer, program, macros, folder, more_units=()):
     """A function that runs tests/c/PROGRAM.c on that field's code, and gives its output."""
     clang, sources = programs.require_compiler("clang"), lib.directory
     prefix = lib.name.replace("-", "_")
@@ -30,6 +30,7 @@ def sanitized(lib, field, sanitizer, program, macros, folder):
         programs.PROGRAMS / f"{program}.c",
         sources / f"src/{field}_isogenies.c",
         sources / "runtime/field/fields.c",
+        *(sources / "src" / name for name in more_units),
     ]
     programs.run([clang, *flags, *units, sources / f"lib{prefix}.a", "-o", folder / program])
     (folder / "known-leaks").write_text("leak:libomp\n")
@@ -51,6 +52,11 @@ def test_isogeny_vectors(tmp_path, name, sanitizer):
     )
     check = sanitized(lib, field, sanitizer, "vectors", macros, tmp_path)
     assert check(tmp_path / "cases") == f"{len(known['cases'])} cases\n"
+
+
+def test_points_pairings_and_chains(tmp_path):
+    lib = library("toy-bsidh-37")
+    assert sanitized(lib, "fp2", "address,undefined", "curves", [], tmp_path, ["fp2_points.c"])() == "done\n"
 
 
 @pytest.mark.parametrize("sanitizer", SANITIZERS)

@@ -69,6 +69,20 @@ def test_parameters_match_the_reference(name):
     assert described["degrees"] == list(parameters.degrees)
 
 
+@pytest.mark.parametrize(
+    ("name", "expression", "bare_name"),
+    [
+        ("sqisign-r3-level1", "3*2^324-1", "p326-e2d19948"),
+        ("sqisign-r3-level3", "27*2^500-1", "p505-e7cd8514"),
+        ("sqisign-r3-level5", "17*2^664-1", "p669-5d50f7cf"),
+        ("poke-128", "2^129*3^164*5^18-1", "p431-99cd4f6e"),
+    ],
+)
+def test_later_builtins_leave_a_bare_prime_its_name(name, expression, bare_name):
+    bare = read_spec(expression)
+    assert (bare.name, bare.start_a, bare.p) == (bare_name, None, derive(read_spec(name)).p)
+
+
 @pytest.mark.parametrize("name", REFERENCE)
 def test_a_bare_prime_stands_for_the_first_builtin(name):
     assert read_spec(REFERENCE[name]["p_hex"]) == read_spec(REFERENCE[name].get("same_prime_as", name))

@@ -27,9 +27,15 @@ def python_lines():
             lines.add(f"class {name}({', '.join(bases)})")
     plain, bsidh, crs = (veluforge.load(spec, tuning=False) for spec in SPECS.values())
     common = _members(plain)
+    curve = bsidh.curve((6, 0))
     owners = {
+        "Curve": _members(curve),
+        "Point": _members(curve(0)),
+        "Isogeny": _members(curve.isogeny(curve(0))),
+        "Isomorphism": _members(curve.isomorphism_to(curve)),
+        "WeierstrassMap": _members(bsidh.from_weierstrass([1, 0])[1]),
         "Library": common,
-        "BsidhLibrary": _members(bsidh) - common,
+        "BsidhLibrary": _members(bsidh) - (common - _once_its_own("python", "BsidhLibrary.")),
         "CrsLibrary": _members(crs) - common,
         "Library.fp": _members(plain.fp),
         "Library.fp2": _members(plain.fp2),
@@ -38,6 +44,11 @@ def python_lines():
         "CrsLibrary.directions[][]": _members(crs.directions[3][0]),
     }
     return lines | {f"{owner}.{member}" for owner, members in owners.items() for member in members}
+
+
+def _once_its_own(part, owner):
+    """What was recorded for one family keeps its line when every library gains it."""
+    return {line.removeprefix(owner) for line in recorded(part) if line.startswith(owner)}
 
 
 def _members(value):
@@ -69,7 +80,11 @@ def c_lines():
     found = {family: _declarations(spec) for family, spec in SPECS.items()}
     common = set.intersection(*found.values())
     found["dctidh"] = _declarations("toy-dctidh-130") - found["csurf"]
-    return common | {f"{family}: {line}" for family, lines in found.items() for line in lines - common}
+    return common | {
+        f"{family}: {line}"
+        for family, lines in found.items()
+        for line in lines - (common - _once_its_own("c", f"{family}: "))
+    }
 
 
 def _declarations(spec):
@@ -80,7 +95,7 @@ def _declarations(spec):
     lines = {f"#define {name}" for name in re.findall(r"^#define (\w+)", text, re.MULTILINE)}
     code = " ".join(re.sub(r"^#.*", "", text, flags=re.MULTILINE).split())
     code = re.sub(r"(?<=[ *])\w+(\[\w*\])*(?=[,)](?![^{]*\}))", _without_name, code)
-    code = re.sub(r"\{[^}]*\}(?= (fp|kernel|fp2_kernel);)", "{ private }", code)
+    code = re.sub(r"\{[^}]*\}(?= (fp|kernel|fp2_kernel|link|fp2_link);)", "{ private }", code)
     for statement in re.findall(r"\S(?:[^;{]|\{[^}]*\})*;", code):
         if statement.startswith("enum"):
             lines.update(re.findall(r"\w+ = -?\d+", statement))
@@ -102,4 +117,5 @@ def recorded(part):
 
 if __name__ == "__main__":
     for part, lines in PARTS.items():
-        (FIXTURES / f"interface-{part}.txt").write_text("".join(f"{line}\n" for line in sorted(lines())))
+        text = "".join(f"{line}\n" for line in sorted(lines()))
+        (FIXTURES / f"interface-{part}.txt").write_text(text)

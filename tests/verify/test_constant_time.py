@@ -17,7 +17,7 @@ def check(directory, thorough=False):
 
 
 def planted(lib, folder, file, old, new):
-    path = programs.copy_sources(lib, folder / "library") / "runtime/csidh" / file
+    path = (programs.copy_sources(lib, folder / "library") / "runtime/csidh" / file).resolve()
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
     return folder / "library"
@@ -29,6 +29,24 @@ def test_the_product_passes():
     assert (memory.status, trace.status) == ("tested", "tested")
     assert ", keygen, shared_secret" in memory.detail
     assert "part of" not in memory.detail
+    assert "chains and pairings" in memory.detail and "checks of orders" in memory.detail
+
+
+@needs_valgrind
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("curve/xy.h", "    tangent_at(", "    if (same)\n        tangent_at("),
+        ("isogeny/small_degree.h", "origin_four_image(&image", "if (above_origin) origin_four_image(&image"),
+        ("isogeny/xy_links.h", "pass_four(t, &link", "if (!above_origin) pass_four(t, &link"),
+        ("pairing/pairings.h", "undo_square(value", "if (!p->is_origin) undo_square(value"),
+        ("pairing/pairings.h", "!declassified(is_killed, PUBLIC_ORDER, 0))\n", "!is_killed)\n"),
+    ],
+)
+def test_valgrind_catches_a_leak_in_points_chains_and_pairings(tmp_path, file, old, new):
+    (memory,) = check(planted(library("toy-bsidh-37", SCALAR), tmp_path, f"../{file}", old, new))
+    assert memory.status == "failed" and "uninitialised" in memory.detail
 
 
 @needs_valgrind

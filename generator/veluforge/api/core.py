@@ -84,6 +84,12 @@ def _types_over(element: Struct, stem: str) -> FieldTypes:
     )
 
 
+def over_both_fields(fp: list[Entry], fp2: list[Entry]) -> list[Entry]:
+    """Only the first keep their comments."""
+    bare = (entry for entry in fp2 if entry == GAP or not isinstance(entry, str))
+    return [*fp, GAP, "The same over F_p^2.", GAP, *bare]
+
+
 def core_sections(traits: Traits) -> list[Section]:
     fp, fp2 = field_types(traits)
     sections = [_results(), *_fields(traits, fp.element, fp2.element), _isogenies(fp, fp2)]
@@ -174,11 +180,7 @@ def _isogenies(fp: FieldTypes, fp2: FieldTypes) -> Section:
         "default.",
         STEPS,
         GAP,
-        *over(fp),
-        GAP,
-        "The same over F_p^2.",
-        GAP,
-        *(entry for entry in over(fp2) if entry == GAP or not isinstance(entry, str)),
+        *over_both_fields(over(fp), over(fp2)),
     ]
     return Section("Curves y^2 = x^3 + A*x^2 + x and their isogenies of odd prime degree", entries)
 

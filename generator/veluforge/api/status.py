@@ -46,6 +46,16 @@ class Status(IntEnum):
     ERROR_CURVE_ORDER = -19, "the curve does not have the number of points that the spec's trace gives"
     ERROR_METHOD = -20, "the method is not available for this step"
     ERROR_POINT_SEED = -21, "the point seed does not give two points whose orders every degree divides"
+    ERROR_NOT_ON_CURVE = -22, "the point is not on the curve"
+    ERROR_POINT_ORDER = -23, "a point's order does not divide the order that was given"
+    ERROR_NOT_RATIONAL = -24, "the torsion of that order is not rational over the field"
+    ERROR_POINT_COUNT = -25, "the curve does not have the number of points that was given"
+    ERROR_NOT_BASIS = -26, "the two points are not a basis of the torsion of that order"
+    ERROR_NO_ROOTS = -27, "the field lacks the roots of unity of that order"
+    ERROR_GENERATOR = -28, "the base of the logarithm does not have the order that was given"
+    ERROR_NO_LOGARITHM = -29, "the element is not a power of the base"
+    ERROR_NO_MODEL = -30, "the curve has no Montgomery model with that b over the field"
+    ERROR_NOT_ISOMORPHIC = -31, "the curves are not isomorphic over the field"
 
 
 class Method(IntEnum):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex
 
 from veluforge.api.status import MAX_DEGREE, MAX_STEPS, MAX_THREADS, Status
-from veluforge.binding.fields import Codec, Element, codec_for
+from veluforge.binding.fields import Codec, Element, codec_for, listed
 from veluforge.binding.native import Buffer, Native, integer, require
 from veluforge.errors import InputError
 
@@ -33,7 +33,7 @@ class Isogenies:
         steps: StepCounts = None,
     ) -> tuple[Any, list[Any]]:
         """The codomain's coefficient, and the x-coordinates of the points' images."""
-        xs = _listed(points)
+        xs = listed(points)
         job = _Job(codec_for(self._native, A, kernel, *xs), A, kernel, degree, threads, steps)
         images = job.codec.pack_points(xs)
         job.run(len(xs), images)
@@ -49,7 +49,7 @@ class Isogenies:
         steps: StepCounts = None,
     ) -> tuple[Any, list[Any]]:
         """The same for points (x, y) of y² = x³ + Ax² + x, whose images lie on the codomain."""
-        pairs = _listed(points)
+        pairs = listed(points)
         if not all(pair is None or (isinstance(pair, tuple | list) and len(pair) == 2) for pair in pairs):
             raise InputError("each point must be a pair (x, y), or None for infinity")
         coordinates = [part for pair in pairs for part in ((0, 1, 0) if pair is None else (*pair, 1))]
@@ -77,7 +77,7 @@ class Isogenies:
         steps: StepCounts = None,
     ) -> list[Any]:
         """The values at these x of the monic polynomial whose roots are the kernel's x-coordinates."""
-        xs = _listed(points)
+        xs = listed(points)
         if any(x is None for x in xs):
             raise InputError("the kernel polynomial has no value at infinity")
         codec = codec_for(self._native, A, kernel, *xs)
@@ -147,12 +147,6 @@ def _step_counts(steps: object) -> list[int]:
     if not isinstance(steps, tuple | list) or len(steps) != 2:
         raise InputError("steps must be a pair (#I, #J)")
     return [integer(count, "#I and #J", 0, MAX_STEPS) for count in steps]
-
-
-def _listed(points: object) -> list[Any]:
-    if not isinstance(points, Iterable):
-        raise InputError(f"points must be a list, not {type(points).__name__}")
-    return list(points)
 
 
 def _is_on_curve(codec: Codec[Any], a: object, x: object, y: object) -> bool:

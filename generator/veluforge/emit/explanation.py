@@ -15,6 +15,11 @@ from veluforge.release import RELEASE
 
 PLAN_NAME = "plan.json"
 
+_CHAIN_STRATEGY = {
+    "of": "chains of smooth degree",
+    "method": "the optimal tree of splits, solved in each call from the degrees' push_products",
+}
+
 
 def explanation(context: Context) -> Row:
     plan, parameters = context.plan, context.plan.parameters
@@ -45,6 +50,7 @@ def explanation(context: Context) -> Row:
     }
     for key, more in family_named(parameters.family).explanation(context).items():
         document[key] = [*document.get(key, ()), *more]
+    document["strategies"].append(_CHAIN_STRATEGY)
     return document
 
 

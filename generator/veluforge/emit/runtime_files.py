@@ -9,19 +9,19 @@ from veluforge.resources import RUNTIME
 
 # What each folder holds. A file includes only from its own folder and from earlier layers.
 LAYERS: tuple[Mapping[str, str], ...] = (
-    {"base": "scratch memory, contexts, tasks for threads, and the one way out for a secret"},
+    {"base": "scratch memory, contexts, public integers, threads' tasks, and the one way out for a secret"},
     {"field": "F_p and F_p²; `fe.h` has the contracts of the field that all below computes in"},
     {
         "random": "SHAKE256, and unbiased draws from it",
         "lanes": "queues of independent products, and what a back end with vector lanes supplies",
     },
-    {"poly": "products of polynomials, and remainder trees"},
-    {"curve": "x-only arithmetic, ladders, differential chains and Elligator"},
+    {"poly": "products of polynomials, remainder trees, and roots of cubics"},
+    {"curve": "x-only arithmetic, ladders, differential chains and Elligator; full points and models"},
     {
         "isogeny": "Vélu and √élu, from `kernel.h` on; strategies and chains",
-        "pairing": "the Tate pairing",
+        "pairing": "cubical ladders, the Weil and Tate pairings, and logarithms",
     },
-    {"supersingular": "tests of supersingularity"},
+    {"supersingular": "tests of supersingularity", "torsion": "orders of points, and bases"},
     {
         "csidh": "the class-group action and its keys, from `exchange.c` on",
         "crs": "the action on ordinary curves and its keys, from `crs.c` on",

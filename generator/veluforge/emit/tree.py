@@ -56,6 +56,8 @@ def render_tree(
         texts |= addition.files
     for field in plan.fields:
         parts = [part for addition in additions for part in addition.parts.get(field, ())]
+        texts[f"src/{field}_types.h"] = render("core/curve_types.h.j2", field=field)
+        texts[f"src/{field}_points.c"] = render("core/points_unit.c.j2", field=field)
         texts[f"src/{field}_instance.h"] = render("core/instance.h.j2", field=field)
         texts[f"src/{field}_isogenies.c"] = render("core/field_unit.c.j2", field=field, parts=parts)
     units, fiat_units = _units(texts), []
@@ -87,7 +89,9 @@ def render_tree(
 def _units(paths: Iterable[str]) -> list[PurePosixPath]:
     """make starts them in this order, and ends soonest if the long ones come first."""
     units = (PurePosixPath(path) for path in paths if not path.endswith(".h"))
-    return sorted(units, key=lambda unit: (not unit.stem.endswith(("_isogenies", "fiat_kernels")), unit.name))
+    return sorted(
+        units, key=lambda unit: (not unit.stem.endswith(("_isogenies", "_points", "fiat_kernels")), unit.name)
+    )
 
 
 def _supersingular(context: Context) -> Addition | None:

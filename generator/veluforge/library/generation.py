@@ -104,4 +104,5 @@ def _manifest(plan: Plan, files: dict[str, bytes], target: str | None) -> Manife
         target=target,
         architecture=plan.architecture,
         generator=RELEASE,
+        trace=None if parameters.trace is None else hex(parameters.trace),
     )

@@ -31,6 +31,7 @@ class Manifest:
     target: str | None = None  # the triple of a cross-compiled library
     architecture: str | None = None
     generator: str = "0.1.0"  # the release that wrote the folder; that one did not say so
+    trace: str | None = None  # hexadecimal, of an ordinary start curve
 
     @property
     def fiat_json(self) -> str | None:

@@ -34,12 +34,12 @@ def factor_neighbours(p: int, listed: tuple[int, ...]) -> tuple[Factorisation, F
             raise SpecError(f"factors lists {brief(factor)}, which is not prime; list its prime factors")
         if p % factor not in (1, factor - 1):
             raise SpecError(f"factors lists {factor}, which divides neither p+1 nor p-1")
-    primes = sorted({*_small_prime_factors(p * p - 1), *listed})
-    return _factor_over(p + 1, primes), _factor_over(p - 1, primes)
+    primes = sorted({*small_prime_factors(p * p - 1), *listed})
+    return factor_over(p + 1, primes), factor_over(p - 1, primes)
 
 
 @lru_cache(maxsize=64)
-def _small_prime_factors(value: int) -> tuple[int, ...]:
+def small_prime_factors(value: int) -> tuple[int, ...]:
     rest = gmpy2.mpz(value)
     found: list[int] = []
     start = 2
@@ -53,7 +53,7 @@ def _small_prime_factors(value: int) -> tuple[int, ...]:
     return tuple(found)
 
 
-def _factor_over(value: int, primes: list[int]) -> Factorisation:
+def factor_over(value: int, primes: list[int]) -> Factorisation:
     powers = []
     for prime in primes:
         value, exponent = gmpy2.remove(value, prime)

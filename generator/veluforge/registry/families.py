@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, cast
 
 from veluforge.api.core import core_sections
+from veluforge.api.curves import curve_sections
 from veluforge.api.model import Section, Traits
 from veluforge.errors import SpecError
 from veluforge.keyspace.rules import Rule
@@ -158,7 +159,7 @@ def family_named(name: str) -> Family:
 
 def interface(family: str, traits: Traits) -> list[Section]:
     """A library's whole C interface."""
-    return core_sections(traits) + family_named(family).api_sections(traits)
+    return core_sections(traits) + curve_sections(traits) + family_named(family).api_sections(traits)
 
 
 def families() -> list[Family]:

@@ -26,9 +26,9 @@ _DECLASSIFIED = (
     "step outcomes",
     "challenge bytes",
     "words of public keys",
+    "checks of orders",
 )
 _LEVELS = ("-O1", "-O2", "-O3", "-Os")
-_UNUSED_UNITS = ("fp2_isogenies",)
 _MEMCHECK_SECONDS = 10
 _TRACE_SECONDS = 5
 _LEAK_STATUS = 99
@@ -47,7 +47,7 @@ class _Build:
     @property
     def _objects(self) -> list[str]:
         units = toolchain.units(self.folder, on_fiat=self.manifest.backend == FIAT)
-        return [f"obj/{unit}.o" for unit in units if unit not in _UNUSED_UNITS]
+        return [f"obj/{unit}.o" for unit in units]
 
     def compile(self) -> None:
         variables = {
@@ -129,7 +129,16 @@ def _memcheck_obstacle(manifest: Manifest, compiler: list[str]) -> str | None:
 
 
 def _memcheck(build: _Build, subject: str) -> Finding:
-    parts = {"has_keys": _has_keys(build.manifest), "deterministic": build.manifest.is_deterministic}
+    p = int(build.manifest.p, 16)
+    parts = {
+        "has_keys": _has_keys(build.manifest),
+        "deterministic": build.manifest.is_deterministic,
+        "order_reason": _DECLASSIFIED.index("checks of orders"),
+        "tate_orders": {
+            field: [n for n in (2, 3, 12) if (size - 1) % n == 0]
+            for field, size in (("fp", p), ("fp2", p * p))
+        },
+    }
     program = build.link("memcheck", reasons=len(_DECLASSIFIED), seconds=_MEMCHECK_SECONDS, **parts)
     options = ["-q", f"--error-exitcode={_LEAK_STATUS}", "--exit-on-first-error=yes"]
     outcome = process.run(["valgrind", *options, program], check=False)
@@ -141,7 +150,9 @@ def _memcheck(build: _Build, subject: str) -> Finding:
     if outcome.status:
         return Finding(subject, "failed", f"the checking program failed: {outcome.last_lines()}")
     _, *calls, counts = outcome.stdout.splitlines()
-    ran = ", ".join(["F_p, its ladders and its isogenies", *calls])
+    ran = ", ".join(
+        ["F_p, its ladders and its isogenies", "full points, chains and pairings over both fields", *calls]
+    )
     if any(call.startswith("part of") for call in calls):
         ran += f" (stopped after {_MEMCHECK_SECONDS} s)"
     released = [f"{n} {what}" for n, what in zip(counts.split(), _DECLASSIFIED, strict=True) if n != "0"]

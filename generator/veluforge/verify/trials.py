@@ -194,6 +194,7 @@ class Trials:
     def _agreement(self, peer: Any) -> str:
         library, tried = self._library, ["squares in F_p^2", "inverses", "the choice of square roots"]
         tried.insert(0, f"sums, differences, products and squares of {len(self._operands)} operands in F_p")
+        tried.append("a chain and a pairing")
         questions: list[Callable[[Any], object]] = [
             lambda lib: [
                 (lib.fp.add(a, b), lib.fp.sub(a, b), lib.fp.mul(a, b), lib.fp.sqr(a))
@@ -202,6 +203,7 @@ class Trials:
             lambda lib: [lib.fp2.sqr((a, b)) for a, b in self._pairs],
             lambda lib: [(lib.fp.inv(a), lib.fp2.inv((a, b))) for a, b in self._pairs],
             lambda lib: [(lib.fp.sqrt(a), lib.fp2.sqrt((a, b))) for a, b in self._pairs],
+            _on_a_point_of_order_four,
         ]
         for what, question in family_named(library.family).agreements(library).items():
             tried.append(what)
@@ -209,6 +211,13 @@ class Trials:
         for what, question in zip(tried, questions, strict=True):
             expect(question(library) == question(peer), f"they differ on {what}")
         return ", ".join(tried)
+
+
+def _on_a_point_of_order_four(library: Any) -> object:
+    """Over F_p², A = 0 has one with x = 1 for every p."""
+    curve = library.curve((0, 0))
+    point, other = curve.lift_x(1), curve.lift_x(library.p - 1)
+    return curve.isogeny(point, 4)(other), point.tate_pairing(other, 4)
 
 
 def _shown(*operands: int) -> str:

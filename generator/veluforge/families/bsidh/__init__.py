@@ -1,4 +1,4 @@
-"""The bsidh family: chains of smooth degree over F_p², and the exchange that was broken in 2022."""
+"""The bsidh family: torsion bases over F_p², and the exchange that was broken in 2022."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -66,10 +66,6 @@ class _Bsidh(Family):
 
     def agreements(self, library: "Library") -> dict[str, Callable[[Any], object]]:
         return {"the torsion bases": lambda lib: (lib.side("p+1"), lib.side("p-1"))}
-
-    def explanation(self, context: "Context") -> dict[str, list[dict[str, Any]]]:
-        method = "the optimal tree of splits, solved in each call from the degrees' push_products"
-        return {"strategies": [{"of": "chains of smooth degree", "method": method}]}
 
     def yardstick(self, plan: "Plan", native: "Native") -> "Yardstick":
         from veluforge.measure.workloads import ladder

@@ -1,15 +1,14 @@
-"""The C interface of smooth chains and of the broken B-SIDH exchange."""
+"""The C interface of the broken B-SIDH exchange."""
 
 from enum import IntEnum
 
 from veluforge.api.core import CONTEXT, FieldTypes, field_types
+from veluforge.api.curves import PRIME_POWER
 from veluforge.api.model import (
     BYTE,
     GAP,
-    SIZE,
     STATUS,
     UINT32,
-    UINT64,
     UNSIGNED,
     Entry,
     Enumeration,
@@ -24,7 +23,6 @@ from veluforge.api.model import (
     writes,
 )
 
-PRIME_POWER = struct("prime_power", Members(UINT32, "prime exponent"))
 SIDE = struct(
     "bsidh_side",
     Members(reads(PRIME_POWER), "factors", "of the degree"),
@@ -41,34 +39,7 @@ class SideIndex(IntEnum):
 
 def sections(traits: Traits) -> list[Section]:
     _, fp2 = field_types(traits)
-    return [_chains(fp2), _exchange(traits, fp2)]
-
-
-def _chains(fp2: FieldTypes) -> Section:
-    order = {"order": reads(PRIME_POWER), "factors": SIZE}
-    entries: list[Entry] = [
-        PRIME_POWER,
-        GAP,
-        "The isogeny whose kernel the generator spans. `order` lists the factors of its order by ascending "
-        "prime; 2 is allowed, and so is an exponent of 0. A generator of another order is refused. Images "
-        "replace the points.\nAfter an error the outputs are untouched.\n"
-        "Not constant time: it branches on whether the curve is singular and, at every link, on the kernel's "
-        "order.",
-        function(
-            STATUS,
-            "chain",
-            context=reads(CONTEXT),
-            codomain=writes(fp2.curve),
-            points=writes(fp2.point),
-            count=SIZE,
-            curve=reads(fp2.curve),
-            generator=reads(fp2.point),
-            **order,
-        ),
-        "The scratch that it needs. The exchange below needs that of the side's factors and 3 points.",
-        function(STATUS, "chain_bytes", bytes=writes(UINT64), context=reads(CONTEXT), count=SIZE, **order),
-    ]
-    return Section("Isogenies of smooth degree over F_p^2", entries)
+    return [_exchange(traits, fp2)]
 
 
 def _exchange(traits: Traits, fp2: FieldTypes) -> Section:
@@ -81,7 +52,7 @@ def _exchange(traits: Traits, fp2: FieldTypes) -> Section:
         GAP,
         "A private key is a little-endian k below its side's degree, for the kernel P + [k]Q. A public key "
         "is x(P), x(Q) and x(P - Q) of the other side, after that isogeny. The shared secret is a "
-        "j-invariant, unhashed.",
+        "j-invariant, unhashed. A call needs the scratch of a chain of the side's factors with 3 points.",
         private,
         public,
         secret,
@@ -101,8 +72,7 @@ def _exchange(traits: Traits, fp2: FieldTypes) -> Section:
             public_key=writes(BYTE, public),
             side=UNSIGNED,
         ),
-        "Not constant time: it branches on whether k is below the degree, and runs a chain on the secret "
-        "kernel.",
+        "Not constant time: it branches on whether k is below the degree.",
         function(
             STATUS,
             "bsidh_public_key",

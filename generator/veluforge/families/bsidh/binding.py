@@ -1,15 +1,16 @@
-"""The library of the bsidh family: isogenies of smooth degree over F_p², and the broken B-SIDH exchange."""
+"""The library of the bsidh family: its torsion bases, and the broken B-SIDH exchange."""
 
 import ctypes
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 from veluforge.api.status import Status
-from veluforge.binding.fields import Element, Fp2Codec, Pair
+from veluforge.binding.fields import Codec, Fp2Codec, Pair
 from veluforge.binding.library import Library
-from veluforge.binding.native import integer, require
+from veluforge.binding.native import require
+from veluforge.binding.orders import search_products
 from veluforge.errors import InputError, InvalidKeyError
 
 _SIDES = ("p+1", "p-1")
@@ -28,7 +29,7 @@ class Side:
 class BsidhLibrary(Library):
     """B-SIDH was broken in 2022: a public key gives away its private key. It is for research only.
 
-    A side is "p+1" or "p-1". Coordinates are affine and in F_p², and None is infinity.
+    A side is "p+1" or "p-1". `chain`, `xmul`, `ladder3pt` and `j_invariant` work in F_p², even on ints.
     """
 
     def side(self, name: str) -> Side:
@@ -39,55 +40,6 @@ class BsidhLibrary(Library):
         factors = self._factors(index)
         xs = tuple(codec.unpack(basis, 2 * n) for n in range(3))
         return Side(math.prod(q**e for q, e in factors.items()), factors, codec.unpack_curve(curve), xs)
-
-    def j_invariant(self, A: Element) -> Pair:
-        codec = Fp2Codec(self._native)
-        fraction = codec.empty(2)
-        codec.curve_function("j_invariant")(fraction, codec.pack_curve(A))
-        if (j := codec.ratio(fraction, 0, 1)) is None:
-            raise InputError(Status.ERROR_SINGULAR.message)
-        return j
-
-    def xmul(self, A: Element, x: Element | None, scalar: SupportsIndex) -> Pair | None:
-        """x([scalar]P)"""
-        codec = Fp2Codec(self._native)
-        point = codec.pack_points([x])
-        codec.curve_function("xmul")(point, point, *_scalar(scalar), codec.pack_curve(A))
-        return codec.ratio(point, 0, 1)
-
-    def ladder3pt(self, A: Element, basis: Iterable[Element], scalar: SupportsIndex) -> Pair | None:
-        """x(P + [scalar]Q), from x(P), x(Q) and x(P − Q) of independent points, with P of order above 2."""
-        codec = Fp2Codec(self._native)
-        xs = list(basis) if isinstance(basis, Iterable) else []
-        if len(xs) != 3:
-            raise InputError("a basis is three x-coordinates: those of P, Q and P - Q")
-        result, points = codec.empty(2), [codec.pack_points([x]) for x in xs]
-        codec.curve_function("ladder3pt")(result, *points, *_scalar(scalar), codec.pack_curve(A))
-        if not any(result):
-            raise InputError("the ladder needs independent P and Q, with P of order above 2")
-        return codec.ratio(result, 0, 1)
-
-    def chain(
-        self,
-        A: Element,
-        kernel: Element | None,
-        order: SupportsIndex,
-        points: Iterable[Element | None] = (),
-        threads: SupportsIndex = 1,
-    ) -> tuple[Pair, list[Pair | None]]:
-        """The codomain and the points' images, for a kernel point whose order divides a side's degree."""
-        if not isinstance(points, Iterable):
-            raise InputError(f"points must be a list, not {type(points).__name__}")
-        codec, xs, factors = Fp2Codec(self._native), list(points), self._factorised(order)
-        curve, images = codec.pack_curve(A), codec.pack_points(xs)
-        generator = codec.pack_points([kernel], "the kernel's x-coordinate")
-        table = (self._native.prime_power * len(factors))(*factors.items())
-        arguments = curve, images, len(xs), curve, generator, table, len(factors)
-        status = self._run(self._native.chain, arguments, factors, len(xs), threads)
-        if status == Status.ERROR_NOT_SQUARE:
-            raise InputError("the quotient by (0, 0) has no Montgomery form, as A² - 4 is not a square")
-        require(status)
-        return codec.unpack_curve(curve), codec.unpack_points(images, len(xs))
 
     def bsidh_keygen(self, side: str, threads: SupportsIndex = 1) -> tuple[bytes, bytes]:
         """A private and a public key. The scheme is broken: they protect nothing."""
@@ -114,7 +66,8 @@ class BsidhLibrary(Library):
         self, function: Callable[..., int], arguments: tuple[Any, ...], side: str, threads: SupportsIndex
     ) -> None:
         index = _side_index(side)
-        status = self._run(function, (*arguments, index), self._factors(index), 3, threads)
+        products = 18 * search_products(self._factors(index))
+        status = self._native.run(lambda context: function(context, *arguments, index), products, threads)
         if status == Status.ERROR_PRIVATE_KEY:
             raise InvalidKeyError(f"the private key is not below the degree of the {side} side")
         if status == Status.ERROR_ORDER:
@@ -126,31 +79,12 @@ class BsidhLibrary(Library):
             require(status, "the public key", InvalidKeyError)
         require(status)
 
-    def _run(
-        self,
-        function: Callable[..., int],
-        arguments: tuple[Any, ...],
-        factors: Mapping[int, int],
-        points: int,
-        threads: SupportsIndex,
-    ) -> Status:
-        products = 180 * (points + 3) * sum(math.sqrt(q) * e for q, e in factors.items())
-        return self._native.run(lambda context: function(context, *arguments), products, threads)
+    def _codec_for(self, *elements: object) -> Codec[Any]:
+        return Fp2Codec(self._native)
 
     def _factors(self, index: int) -> dict[int, int]:
         side = self._native.bsidh_sides[index]
         return {power.prime: power.exponent for power in side.factors[: side.factor_count]}
-
-    def _factorised(self, order: object) -> dict[int, int]:
-        number = integer(order, "the order")
-        for index in range(len(_SIDES)) if number > 0 else ():
-            factors, rest = {}, number
-            for prime, most in self._factors(index).items():
-                factors[prime] = next(e for e in range(most + 1) if e == most or rest % prime ** (e + 1))
-                rest //= prime ** factors[prime]
-            if rest == 1:
-                return factors
-        raise InputError("the order must divide the degree of the p+1 side or of the p-1 side")
 
     def _buffer(self, elements: int) -> "ctypes.Array[ctypes.c_char]":
         return ctypes.create_string_buffer(8 * self._native.limbs * elements)
@@ -168,10 +102,3 @@ def _side_index(name: object) -> int:
     if not isinstance(name, str) or name not in _SIDES:
         raise InputError('the side must be "p+1" or "p-1"')
     return _SIDES.index(name)
-
-
-def _scalar(value: object) -> tuple[bytes, int]:
-    number = integer(value, "the scalar")
-    if number < 0:
-        raise InputError("the scalar must not be negative")
-    return number.to_bytes(number.bit_length() // 8 + 1, "little"), number.bit_length()

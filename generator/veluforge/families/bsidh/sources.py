@@ -1,4 +1,4 @@
-"""What the bsidh family adds to a library: smooth chains, and the exchange that was broken in 2022."""
+"""What the bsidh family adds to a library: the exchange that was broken in 2022."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def addition(context: Context) -> Addition:
     values = {"start_a": start_a, "sides": _sides(parameters, start_a), "encoded": encoded}
     return Addition(
         files={"src/bsidh_constants.h": context.render("families/bsidh/constants.h.j2", **values)},
-        parts={"fp2": ["runtime/isogeny/smooth_chains.c", "runtime/bsidh/exchange.c"]},
+        parts={"fp2": ["runtime/bsidh/exchange.c"]},
         self_tests={"test_bsidh": context.render("families/bsidh/selftest_bsidh.c.j2", **values)},
     )
 

@@ -1,0 +1,65 @@
+//! The sqisign-verify crate behind three C functions, so that it can be timed beside our libraries.
+
+use sqisign_verify::ec::basis::ec_curve_to_basis_2f_to_hint;
+use sqisign_verify::ec::isogeny::iso_isogeny_2chain_from;
+use sqisign_verify::ec::pairing::{ec_dlog_2_tate, reduced_tate, weil};
+use sqisign_verify::ec::{EcBasis, EcCurve, EcPoint};
+use sqisign_verify::{Fp2, FpBackend, PrimePrecomp, P324_3, P500_27, P664_17};
+use std::hint::black_box;
+
+/// Does the work of that number. With an empty `answer` it spends nothing on giving the result.
+type Worker = Box<dyn Fn(usize, &mut [u8])>;
+
+/// `input` is A, then x(P), x(Q) and x(P - Q) of a basis of all the 2-power torsion, then those of a second.
+fn worker<L: FpBackend + PrimePrecomp + 'static>(input: &[u8]) -> Option<Worker> {
+    let elements: Vec<Fp2<L>> = input.chunks(input.len() / 7).map(Fp2::decode).collect::<Option<_>>()?;
+    let point = |index: usize| EcPoint::from_x(elements[index].clone());
+    let [basis, other] = [1, 4].map(|first| EcBasis::new(point(first), point(first + 1), point(first + 2)));
+    let start = EcCurve::from_a(&elements[0])?;
+    let twos = L::TWO_ADIC_EXPONENT;
+    Some(Box::new(move |work, answer| {
+        let mut curve = black_box(start.clone());
+        let is_asked = !answer.is_empty();
+        let element = match work {
+            0 => black_box(iso_isogeny_2chain_from(&curve, &basis.p, twos)).filter(|_| is_asked).map(|e| e.j_inv()),
+            1 => black_box(ec_curve_to_basis_2f_to_hint(&mut curve, twos, 0))
+                .filter(|_| is_asked)
+                .map(|(found, _)| found.p.x.mul(&found.p.z.inv())),
+            2 => Some(weil(twos, &basis.p, &basis.q, &basis.pmq, &mut curve)),
+            3 => Some(reduced_tate(twos, &basis.p, &basis.q, &basis.pmq, &mut curve)),
+            _ => {
+                if let Some(found) = black_box(ec_dlog_2_tate(&basis, &other, &mut curve, twos)) {
+                    let bytes = found[0].iter().flat_map(|word| word.to_le_bytes());
+                    answer.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+                }
+                None
+            }
+        };
+        if let (Some(value), true) = (black_box(element), is_asked) {
+            answer.copy_from_slice(&value.encode());
+        }
+    }))
+}
+
+/// Null if the crate refuses the input. It is never freed.
+#[no_mangle]
+pub unsafe extern "C" fn peer_start(twos: u32, input: *const u8, length: usize) -> *mut Worker {
+    let input = std::slice::from_raw_parts(input, length);
+    let made = match twos {
+        324 => worker::<P324_3>(input),
+        500 => worker::<P500_27>(input),
+        664 => worker::<P664_17>(input),
+        _ => None,
+    };
+    made.map_or(std::ptr::null_mut(), |worker| Box::into_raw(Box::new(worker)))
+}
+
+#[no_mangle]
+pub extern "C" fn peer_work(worker: &Worker, work: usize) {
+    worker(work, &mut []);
+}
+
+#[no_mangle]
+pub unsafe extern "C" fn peer_answer(worker: &Worker, work: usize, answer: *mut u8, length: usize) {
+    worker(work, std::slice::from_raw_parts_mut(answer, length));
+}

@@ -58,12 +58,14 @@ OUT_OF_LINE void fe_inv_many(fe *inverses, const fe *elements, size_t count)
 
 /* A fixed sequence that runs through the whole field. Stored bases depend on it, so it never changes.
  *
- * It starts far from 0, since for many of our primes all small numbers are squares. */
+ * It starts far from 0, since for many of our primes all small numbers are squares. In F_p^2 it follows a cubic: on a
+ * line through r, every x - r would be a square or none would, and the searches need both. */
 OUT_OF_LINE void fe_sample(fe *r, uint32_t index)
 {
     fp_from_word(FE_PART(r, 0), FIRST_SAMPLE + index);
+    uint64_t cube = (uint64_t)index * index * index;
     if (FE_PARTS == 2)
-        fp_from_word(FE_PART(r, 1), 1 + (FP_LIMBS == 1 ? index / FP_MODULUS[0] : 0));
+        fp_from_word(FE_PART(r, 1), 1 + cube + (FP_LIMBS == 1 ? index / FP_MODULUS[0] : 0));
 }
 
 /* The number of the field's elements, less one. */

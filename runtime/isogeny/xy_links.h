@@ -1,8 +1,8 @@
 /* Full points through the links of a chain that has been walked. Constant time.
  *
  * A map f of the x-line takes y to y*f'(x), and multiplies b by the leading coefficient of f. The even links keep y as
- * w/z^2, which they multiply by the Jacobian of their two forms. What b lacks to stay free of fractions is a square,
- * whose root divides y at the end. The odd links leave b as it is.
+ * w/z^2, which they multiply by the Jacobian of their two forms. The odd links leave b as it is. Neither y nor b may
+ * depend on how a generator is scaled, or one kernel would give images of either sign.
  */
 #ifndef VELUFORGE_ISOGENY_XY_LINKS_H
 #define VELUFORGE_ISOGENY_XY_LINKS_H
@@ -13,7 +13,8 @@
 /* One point on its way through the even links, with what they have done to the curve. */
 typedef struct {
     point x;
-    fe w, b, divisor;
+    fe w;
+    fe b, divisor; /* b/divisor is the factor of the curve's b */
 } traveller;
 
 OUT_OF_LINE void traveller_select(traveller *r, uint64_t mask, const traveller *if_set)
@@ -39,7 +40,6 @@ OUT_OF_LINE void pass_two(traveller *t, const point *generator)
     fe_mul(&t->w, &t->w, &sum);
     two_images(&t->x, 1, generator);
     fe_mul(&t->b, &t->b, &generator->x);
-    fe_mul(&t->b, &t->b, &generator->z);
     fe_mul(&t->divisor, &t->divisor, &generator->z);
 }
 
@@ -81,7 +81,7 @@ static inline void pass_first_two(traveller *t, const isogeny_link *link)
     traveller_select(t, fe_is_zero(&link->generator.x), &special);
 }
 
-/* The rest of the Jacobian above (0, 0) is a*S*(S - 2D) + d*D^2, and b gets -4*d*c24. */
+/* The rest of the Jacobian above (0, 0) is a*S*(S - 2D) + d*D^2, and b gets -4*d, both for c24 = 1. */
 static inline void pass_first_four(traveller *t, const isogeny_link *link)
 {
     traveller special = *t;
@@ -98,29 +98,34 @@ static inline void pass_first_four(traveller *t, const isogeny_link *link)
     fe_mul(&difference, &difference, &o.d);
     fe_add(&term, &term, &difference);
     fe_mul(&special.w, &special.w, &term);
-    fe_mul(&term, &o.d, &link->domain.c24);
-    fe_neg(&term, &term);
+    fe_mul(&special.w, &special.w, &link->domain.c24);
+    special.divisor = link->domain.c24;
+    fe_neg(&term, &o.d);
     leave_origin(&special, &term);
     origin_four_image(&special.x, &o);
     pass_four(t, &link->generator);
     traveller_select(t, above_origin, &special);
 }
 
-/* Also multiplies b. The links start with an even one. */
+/* Also multiplies b, unless that is null. The links start with an even one. */
 OUT_OF_LINE void pass_even_links(fe *b, xy_point *p, const isogeny_link *links)
 {
-    traveller t = {.b = *b};
+    traveller t;
     xy_point infinity;
     xy_to_x(&t.x, p);
     fe_mul(&t.w, &p->y, &p->z);
-    fe_set_one(&t.divisor);
+    fe_set_one(&t.b);
+    t.divisor = t.b;
     (links->degree == 2 ? pass_first_two : pass_first_four)(&t, links);
     for (const isogeny_link *link = links + 1; link->degree && link->degree % 2 == 0; link++)
         (link->degree == 2 ? pass_two : pass_four)(&t, &link->generator);
-    *b = t.b;
-    fe_mul(&t.divisor, &t.divisor, &t.x.z);
-    fe_mul(&p->x, &t.x.x, &t.divisor);
-    fe_mul(&p->z, &t.x.z, &t.divisor);
+    if (b) {
+        fe_inv(&t.divisor, &t.divisor);
+        fe_mul(b, b, &t.b);
+        fe_mul(b, b, &t.divisor);
+    }
+    fe_mul(&p->x, &t.x.x, &t.x.z);
+    fe_sqr(&p->z, &t.x.z);
     p->y = t.w;
     xy_set_infinity(&infinity);
     xy_select(p, fe_is_zero(&p->z), &infinity, p);
@@ -133,15 +138,10 @@ OUT_OF_LINE int pass_links(const context *ctx, fe *b, xy_point *points, size_t c
 {
     int status = OK;
     if (links->degree && links->degree % 2 == 0) {
-        fe factor;
         xy_point spare;
         xy_set_infinity(&spare);
-        for (size_t n = 0; n < larger(count, b != NULL) && !(status = report_progress(ctx, n, count)); n++) {
-            fe_set_one(&factor);
-            pass_even_links(&factor, count ? &points[n] : &spare, links);
-            if (b && !n)
-                fe_mul(b, b, &factor);
-        }
+        for (size_t n = 0; n < larger(count, b != NULL) && !(status = report_progress(ctx, n, count)); n++)
+            pass_even_links(n ? NULL : b, count ? &points[n] : &spare, links);
     }
     for (const isogeny_link *link = links; link->degree && count && !status; link++) {
         kernel k;

@@ -10,7 +10,7 @@ from support.commands import run  # noqa: F401
 from veluforge.backends import assembly
 from veluforge.cli import make_app
 from veluforge.cpu import Cpu
-from veluforge.library import availability
+from veluforge.library import availability, request
 from veluforge.library.generation import generate
 from veluforge.library.request import make_request
 from veluforge.parameters import derive, describe
@@ -26,7 +26,7 @@ def inspect(*arguments):
 
 @pytest.fixture
 def without_vectors(monkeypatch, tmp_path):
-    for module in (assembly, registry):
+    for module in (assembly, registry, request):
         monkeypatch.setattr(module, "host_cpu", lambda: Cpu("some", "x86_64", frozenset({"bmi2", "adx"})))
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("VELUFORGE_CACHE", str(tmp_path))

@@ -81,7 +81,22 @@ def test_bases_never_change(toy, start):
     bases = [start.torsion_basis(n) for n in (2, 512, 81, toy.p + 1)]
     bases += [toy.curve((0, 0)).torsion_basis(512), start.quadratic_twist().torsion_basis(toy.p - 1)]
     text = repr([[point.xy() for point in basis] for basis in bases])
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "a90f3c5d378c6331"
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "21f59f9a429734a0"
+
+
+def test_bases_where_the_two_torsion_has_small_coordinates(toy):
+    """A search along a line through one of its points would see half of E/2E."""
+    assert_is_basis(toy, toy.curve((0, 0)).torsion_basis(toy.p + 1), toy.p + 1)
+    assert_is_basis(toy, toy.curve((0, 0)).torsion_basis(12), 12)
+
+
+@pytest.mark.parametrize("height", range(-2, 3))
+def test_weierstrass_curves_whose_roots_lie_on_a_line(toy, height):
+    field = Field(toy, True)
+    r, s, t = (field.of((re, height)) for re in (0, 1, 3))
+    theirs = [0 * r, -r - s - t, 0 * r, r * s + s * t + t * r, -r * s * t]
+    curve, _ = toy.from_weierstrass(list(map(field.plain, theirs)))
+    assert curve.j_invariant() == field.plain(pari.ellinit(theirs)[12])
 
 
 def test_the_quick_basis_along_a_walk_has_its_second_point_above_the_origin(toy):
@@ -91,6 +106,15 @@ def test_the_quick_basis_along_a_walk_has_its_second_point_above_the_origin(toy)
         assert_is_basis(toy, basis, 512)
         assert 256 * second == curve(0, 0)
         curve = curve.isogeny(first + k * second).codomain()
+
+
+@pytest.mark.parametrize("n", [2, 4, 8, 12, 45, 512, 1800])
+def test_an_isogeny_depends_only_on_its_kernel(toy, start, n):
+    """Not on the generator or its projective scaling, which could change the sign of the images."""
+    point, _ = start.torsion_basis(229)
+    for kernel in start.torsion_basis(n):
+        generators = [start(*kernel.xy()), *(k * kernel for k in (1, -1, 7, 11, 13, 17, 19))]
+        assert len({start.isogeny(generator)(point) for generator in generators}) == 1
 
 
 def test_the_twist_has_the_torsion_of_p_minus_1(toy, start):

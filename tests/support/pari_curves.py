@@ -1,8 +1,10 @@
 """PARI's view of our curves and points, as an oracle."""
 
+from functools import reduce
 from itertools import product
 
 from cypari import pari
+from sympy import factorint
 
 
 class Field:
@@ -64,9 +66,14 @@ class Model:
         return self.field.plain((value * self.field.one) ** ((self.field.size - 1) // n))
 
     def quotient(self, kernel):
-        """The codomain, and the function of our points to its."""
-        coefficients, rational_map = pari.ellisogeny(self.curve, self.point(kernel))
-        return pari.ellinit(coefficients), lambda ours: pari.ellisogenyapply(rational_map, self.point(ours))
+        """The codomain, and the function of our points to its. By primes, since PARI writes each map out."""
+        curve, generator, order, maps = self.curve, self.point(kernel), self.order(kernel), []
+        for prime in factorint(order, multiple=True):
+            order //= prime
+            coefficients, rational_map = pari.ellisogeny(curve, pari.ellmul(curve, generator, order))
+            curve, generator = pari.ellinit(coefficients), pari.ellisogenyapply(rational_map, generator)
+            maps.append(rational_map)
+        return curve, lambda ours: reduce(lambda at, step: step.ellisogenyapply(at), maps, self.point(ours))
 
 
 def short_form(curve):

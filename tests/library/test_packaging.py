@@ -27,10 +27,10 @@ for name in {names!r}:
     assert lib.backend == "fiat"
     for case in vectors("isogeny", name)["cases"]:
         assert lib.isogeny(case["A"], case["xP"], case["l"], case["xQ"]) == (case["A_out"], case["xQ_out"])
-    if lib.family in ("csidh", "csurf"):
+    if name.startswith(("csidh", "csurf")):
         for case in vectors("action", name)["cases"]:
             assert lib.action(case["A"], dict(zip(lib.degrees, case["e"]))) == case["A_out"]
-    if lib.family in ("csidh", "csurf") and name != "csidh-1024":
+    if name.startswith(("csidh-512", "csurf")):
         for case in vectors("supersingular", name)["cases"]:
             assert lib.validate(case["A"]) == case["valid_key"]
 print("checked")
